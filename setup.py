@@ -1,0 +1,4 @@
+# scrapyd-deploy builds its egg through this file.
+from setuptools import setup
+
+setup()

@@ -1,0 +1,1 @@
+"""A document's links, metadata, text and forms, and the search index."""

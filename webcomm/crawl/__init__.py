@@ -1,0 +1,1 @@
+"""Scrapy components that all spiders share."""

@@ -1,0 +1,1 @@
+"""Loading, cuts, communities and a graph's shape."""

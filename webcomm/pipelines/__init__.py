@@ -1,0 +1,1 @@
+"""What happens to a fetched page: normalise its URLs, feed the frontier, write Parquet."""

@@ -1,0 +1,1 @@
+"""Results for people: terminal tables, figures, the HTML page and exports."""

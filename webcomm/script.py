@@ -1,0 +1,31 @@
+"""What the scripts in analysis/ share: their common arguments, and how they run and fail."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from webcomm.errors import InputError
+from webcomm.params import Level
+
+GraphPath = Annotated[Path, typer.Argument(help="A crawl folder, or a Parquet, CSV, TSV, SNAP, GML or GraphML file.")]
+FolderPath = Annotated[Path, typer.Argument(help="A crawl folder.")]
+LevelOption = Annotated[
+    Level | None, typer.Option(help="What a node is. Default: sites in a crawl, the names as they stand in a file.")
+]
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object instead of a table.")]
+PlotOption = Annotated[Path | None, typer.Option(help="Draw the result into this PNG, SVG or PDF file.")]
+
+
+def run(main: Callable[..., None], name: str | None = None, arguments: list[str] | None = None) -> None:
+    """Run `main` as a command. Bad input ends in one line and exit status 1."""
+    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+    app.command()(main)
+    try:
+        app(arguments, prog_name=name)
+    except InputError as error:
+        sys.exit(str(error))
+    except OSError as error:
+        sys.exit(f"{error.filename}: {error.strerror}." if error.filename else str(error))

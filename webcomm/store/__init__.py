@@ -1,0 +1,1 @@
+"""The crawl folder, and the tables that users bring."""
