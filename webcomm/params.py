@@ -1,6 +1,118 @@
 """The spiders' arguments: their names, checks and meanings."""
 
-from typing import Literal
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    PositiveInt,
+    ValidationError,
+    model_validator,
+)
+
+from webcomm.errors import InputError, did_you_mean
+from webcomm.urls.address import typed_address
 
 Level = Literal["page", "host", "site"]
 Method = Literal["flow", "flake", "exact"]
+Strategy = Literal["bfs", "dfs", "site-bfs", "best-first"]
+
+
+def split_commas(value: Any) -> Any:
+    return [part.strip() for part in value.split(",") if part.strip()] if isinstance(value, str) else value
+
+
+def _site_or_ending(name: str) -> str:
+    name = name.removeprefix("*")
+    is_ending = name.startswith(".") or re.fullmatch(r"(?!localhost$)\w+", name)
+    address = typed_address(f"x.{name.lstrip('.')}" if is_ending else name)
+    if address is None:
+        raise ValueError(f"{name} is neither a site such as a.org nor an ending such as .de")
+    folder = address.key.split("/", 3)[3].strip("/")
+    return address.host[1:] if is_ending else f"{address.host.removeprefix('www.')}/{folder}".rstrip("/")
+
+
+Names = Annotated[tuple[str, ...], BeforeValidator(split_commas)]
+Sites = Annotated[tuple[Annotated[str, AfterValidator(_site_or_ending)], ...], BeforeValidator(split_commas)]
+MediaType = Literal["html", "pdf", "text"]
+
+
+class Params(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+
+    @classmethod
+    def parse(cls, arguments: Mapping[str, Any]) -> Self:
+        """Check the arguments, and name the first fault."""
+        try:
+            return cls.model_validate(arguments)
+        except ValidationError as error:
+            fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+        message = fault["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+        if not fault["loc"]:
+            raise InputError(f"{message}.")
+        name = str(fault["loc"][0])
+        if fault["type"] == "extra_forbidden":
+            hint = did_you_mean(name, cls.model_fields) or f" The arguments are {', '.join(cls.model_fields)}."
+            raise InputError(f"{name} is no argument of this spider.{hint}")
+        if fault["type"] == "missing":
+            raise InputError(f"{name} is missing: {cls.model_fields[name].description}.")
+        raise InputError(f"{name}={arguments[name]}: {message}.")
+
+
+class CutParams(Params):
+    """How a community is cut out of a graph."""
+
+    method: Method = Field("flow", description="flow, flake (as published) or exact (needs sinks)")
+    sinks: Names = Field((), description="for exact: sites that are surely outside")
+    rounds: PositiveInt | None = Field(None, description="the most rounds")
+    level: Level = Field("site", description="what a node is: page, host or site")
+    curation: Path | None = Field(None, description="a table that includes, excludes, merges or splits sites")
+    strict: bool = Field(False, description="keep only members with at least as many links inside as outside")
+    width: float = Field(0.0, ge=-1, le=1, description="from -1 (tighter) to 1 (wider)")
+    all_links: bool = Field(False, description="let embedded, nofollow, footer and share links vote too")
+
+    @model_validator(mode="after")
+    def _exact_has_sinks(self) -> Self:
+        if self.method == "exact" and not self.sinks:
+            raise ValueError("method exact needs sinks: name some sites that are surely outside the community")
+        return self
+
+
+class CrawlParams(Params):
+    seeds: str = Field(description="give URLs separated by commas, or a file, as in -a seeds=a.org,b.org")
+    out: Path | None = Field(None, description="the crawl folder; a new one under crawls/ by default")
+    max_pages: PositiveInt = Field(10_000, description="requests in all, robots.txt aside")
+    max_pages_per_site: PositiveInt | None = Field(None, description="pages of one site")
+    max_depth: NonNegativeInt | None = Field(None, description="links from a seed")
+    allow: Sites = Field((), description="fetch only these sites or endings, besides the seeds")
+    deny: Sites = Field((), description="never fetch these sites or endings")
+    media: Annotated[tuple[MediaType, ...], BeforeValidator(split_commas)] = Field(
+        ("html", "pdf", "text"), min_length=1, description="the media types to download"
+    )
+    text: bool = Field(False, description="store each page's text, for search")
+    render: bool = Field(False, description="render pages that are only a script, in Chromium")
+    run: str | None = Field(None, pattern=r"^\w[\w.-]*$", description="with REDIS_URL: the name that workers share")
+
+
+class FocusedParams(CutParams, CrawlParams):
+    text: bool = Field(True, description="store each page's text, for search")
+    backlinks: Names = Field((), description="sources of in-links")
+
+
+class BroadParams(CrawlParams):
+    max_pages_per_site: PositiveInt | None = Field(1000, description="pages of one site")
+    strategy: Strategy = Field("bfs", description="bfs, dfs, site-bfs or best-first")
+    query: str = Field("", description="for best-first: the words that describe the topic")
+
+    @model_validator(mode="after")
+    def _query_goes_with_best_first(self) -> Self:
+        if (self.strategy == "best-first") != bool(re.search(r"\w", self.query)):
+            raise ValueError("strategy=best-first and query=WORDS go together: give both or neither")
+        return self

@@ -1,0 +1,68 @@
+"""From a link as written to its fetch URL, page key, host and site."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from ada_url import join_url
+
+from webcomm.urls.key import page_key
+from webcomm.urls.site import host_of, site_of
+
+MAX_URL_LENGTH = 4096
+
+_SCHEMES = ("http://", "https://", "ftp://")
+_CREDENTIALS = re.compile(r"(?<=://)[^/]*@")
+_ARCHIVED = re.compile(r"https?://web\.archive\.org/web/\d+[a-z_]*/(https?:/.+)")
+_CLICK_COUNTER = re.compile(
+    r"https?://(?:(?:www\.)?google\.(?:com?\.)?[a-z]{2,3}/url|lm?\.facebook\.com/l\.php|www\.youtube\.com/redirect)"
+    r"\?(?:[^&]*&)*?(?:q|url|u)=(https?(?::|%3[Aa])[^&]+)"
+)
+_HAS_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
+_HOST_NAME = re.compile(r"(?:(?:[\w-]+\.)+[\w-]+|localhost|\[[\da-f:]+\])(?::\d+)?")
+
+
+class Address(NamedTuple):
+    url: str  # what to request
+    key: str  # what tells one page from another
+    host: str  # whom to be polite to
+    site: str  # which actor it belongs to
+
+
+def resolve(href: str, base: str = "about:blank") -> Address | None:
+    """Resolve a link as a browser would. None if it is malformed, too long, or neither http(s) nor ftp."""
+    try:
+        return _address(join_url(base, href).partition("#")[0])
+    except ValueError:
+        return None
+
+
+def typed_address(text: str) -> Address | None:
+    """Read a web address as people type it, such as `Example.org/blog`. None if it is not one."""
+    text = text.strip()
+    if not _HAS_SCHEME.match(text):
+        if "@" in text.partition("/")[0]:
+            return None
+        # Sites without TLS do not answer https, while those with it redirect from http.
+        text = f"http://{text}"
+    address = resolve(text)
+    return address if address and is_web(address.url) and _HOST_NAME.fullmatch(address.host) else None
+
+
+def is_web(url: str) -> bool:
+    return url.startswith(("http://", "https://"))
+
+
+@lru_cache(maxsize=1 << 16)
+def _address(url: str) -> Address | None:
+    if not url.startswith(_SCHEMES) or len(url) > MAX_URL_LENGTH:
+        return None
+    if "@" in url and (credentials := _CREDENTIALS.match(url, url.index("//") + 2)):
+        url = url[: credentials.start()] + url[credentials.end() :]
+    key = page_key(url)
+    if wrapped := _ARCHIVED.match(key):
+        return resolve(wrapped[1])
+    if wrapped := _CLICK_COUNTER.match(key):
+        return resolve(unquote(wrapped[1]))
+    return Address(url, url if key == url else key, host_of(key), site_of(key))
