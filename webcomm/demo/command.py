@@ -1,0 +1,48 @@
+"""`webcomm demo`: the real focused spider on the built-in web."""
+
+import os
+import shlex
+from itertools import count
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from webcomm.crawl.commands import crawl
+from webcomm.demo.proxy import serving
+from webcomm.demo.web import SEEDS, DemoWeb
+from webcomm.report.terminal import say
+
+NEXT_STEPS = [
+    "community {} --why facespace.test",
+    "community {} --strict",
+    "search {} jaguar",
+    "bowtie {}",
+    "export {} --format graphml",
+]
+
+
+def main(
+    out: Annotated[
+        Path | None, typer.Option(help="The crawl folder. Default: crawls/demo, or the next free name.")
+    ] = None,
+) -> None:
+    """Find the big-cat conservation sites in a small built-in web. Nothing leaves this machine."""
+    names = (Path("crawls", f"demo-{number}" if number > 1 else "demo") for number in count(1))
+    out = out or next(name for name in names if not name.exists())
+    arguments = ["focused", "-a", f"seeds={','.join(SEEDS)}", "-a", f"out={out}"]
+    arguments += ["-s", "DOWNLOAD_DELAY=0", "-s", "AUTOTHROTTLE_ENABLED=0"]
+    say("Crawling a built-in web of big cats, classic cars, baking and astronomy, from four sites about big cats.")
+    with serving(DemoWeb()) as proxy:
+        for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+            del os.environ[name]
+        os.environ.update(http_proxy=proxy, https_proxy=proxy)
+        try:
+            crawl.main(arguments)
+        except SystemExit as end:
+            if end.code:
+                raise
+    say()
+    say(f"Open {out / 'report.html'} in a browser, or try:")
+    for step in NEXT_STEPS:
+        say(f"  webcomm {step.format(shlex.quote(str(out)))}")
