@@ -1,7 +1,7 @@
 """A directed graph in compact arrays."""
 
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -13,6 +13,9 @@ from scipy.sparse import csr_array
 
 NodeIds = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
+Pairs = NDArray[np.int64]  # a link's source in the upper 32 bits, and its target in the lower
+
+_CHUNK = 1 << 16  # small enough for temporary arrays to stay in the processor's cache
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -28,15 +31,28 @@ class Graph:
 
     @classmethod
     def from_ids(cls, names: pa.Array, source: NodeIds, target: NodeIds) -> Self:
-        out = csr_array((np.ones(len(source), bool), (source, target)), shape=(len(names), len(names)))
-        return cls(names, out, out.T.tocsr())
+        return cls.from_pairs(names, pair_up(source, target))
+
+    @classmethod
+    def from_pairs(cls, names: pa.Array, pairs: Pairs) -> Self:
+        """Build a graph from the result of `pair_up`, which is overwritten.
+
+        Sorting links as single numbers is several times faster than scattering them into rows, and needs no copy.
+        """
+        pairs.sort()
+        pairs = _without_repeats(pairs)
+        out = _rows(pairs, len(names))
+        for chunk in chunks(pairs):
+            chunk[:] = chunk << 32 | chunk >> 32
+        pairs.sort()
+        return cls(names, out, _rows(pairs, len(names)))
 
     @classmethod
     def from_names(cls, source: Any, target: Any, also: Iterable[str] = ()) -> Self:
         """Build a graph from two columns of names, and any nodes that `also` exist."""
-        ends = [pa.array(column, pa.large_string()) for column in (source, target, also)]
-        names = pc.unique(pa.chunked_array(ends)).sort()
-        return cls.from_ids(names, *(pc.index_in(end, names).to_numpy() for end in ends[:2]))
+        columns = [pa.array(column, pa.large_string()) for column in (source, target, also)]
+        names = pc.unique(pa.chunked_array(columns)).sort()
+        return cls.from_ids(names, *(pc.index_in(end, names).to_numpy() for end in columns[:2]))
 
     def __len__(self) -> int:
         return len(self.names)
@@ -55,3 +71,47 @@ class Graph:
 
     def names_of(self, nodes: Iterable[int]) -> list[str]:
         return [str(name) for name in self.names.take(np.fromiter(nodes, np.int64)).to_pylist()]
+
+    def subgraph(self, keep: Mask) -> Self:
+        """The kept nodes and the links among them."""
+        out, into = (links[keep][:, keep] for links in (self.out, self.into))
+        facts = (None if values is None else values[keep] for values in (self.sites, self.fetched, self.unreadable))
+        return type(self)(self.names.filter(keep), out, into, *facts)  # type: ignore[arg-type]
+
+    @property
+    def in_degrees(self) -> NodeIds:
+        return np.diff(self.into.indptr)
+
+    @property
+    def out_degrees(self) -> NodeIds:
+        return np.diff(self.out.indptr)
+
+
+def pair_up(source: NodeIds, target: NodeIds) -> Pairs:
+    pairs = np.array(source, np.int64)
+    pairs <<= 32
+    pairs |= np.asarray(target, np.int64)
+    return pairs
+
+
+def ends(pairs: Pairs) -> NDArray[np.int32]:
+    """A view of the pairs as node numbers: target, source, target, source, …"""
+    return pairs.view("<i4")
+
+
+def chunks(array: NDArray[Any]) -> Iterator[NDArray[Any]]:
+    return (array[start : start + _CHUNK] for start in range(0, len(array), _CHUNK))
+
+
+def _without_repeats(pairs: Pairs) -> Pairs:
+    kept = 0
+    for chunk in chunks(pairs):
+        distinct = chunk[np.diff(chunk, prepend=pairs[kept - 1] if kept else -1) != 0]
+        pairs[kept : kept + len(distinct)] = distinct
+        kept += len(distinct)
+    return pairs[:kept]
+
+
+def _rows(pairs: Pairs, nodes: int) -> csr_array:
+    starts = pairs.searchsorted(np.arange(nodes + 1) << 32).astype(np.int32)
+    return csr_array((np.ones(len(pairs), bool), ends(pairs)[::2].copy(), starts), shape=(nodes, nodes))

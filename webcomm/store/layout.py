@@ -1,0 +1,101 @@
+"""How a table is laid out in a text: its separator, its header, and where its rows begin."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any
+
+Headers = Sequence[Collection[str]]
+
+# A mark that touches a word may begin a name (#tag, %C3%89ire), so it makes a comment only above the table.
+COMMENT = re.compile(r"^([#%]+(\s|$)|```)")
+_PREAMBLE = re.compile(r"#|%(?![0-9A-Fa-f]{2})|```|\"?sep=.\"?\s*$|\s*$")
+_SEPARATORS = "\t;,|"
+_NO_SEPARATOR = "\x1f"
+_SAMPLE_LINES = 1000
+_HEADER_WITHIN = 50
+
+csv.field_size_limit(1 << 24)
+
+
+@dataclass(frozen=True)
+class Layout:
+    separator: str
+    quoted: bool  # whether quotation marks enclose cells, or are part of them
+    header: Sequence[str] = ()
+    start: int = 0  # lines above the first row
+    width: int = 1  # cells in most rows
+    agreement: float = 0  # the share of rows of that width
+    regular: bool = False  # plain enough for Arrow's parser
+
+    def reader(self, lines: Iterable[str]) -> Any:
+        return csv.reader(
+            (line.strip() + "\n" if self.separator == " " else _unpadded(line, self) for line in lines),
+            delimiter=self.separator,
+            quoting=csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE,
+            skipinitialspace=True,
+            strict=True,
+        )
+
+
+def fold(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
+def find_header(rows: list[list[str]], headers: Headers) -> int | None:
+    wanted = [set(map(fold, names)) for names in headers]
+    for index, row in enumerate(rows[:_HEADER_WITHIN]):
+        if any(names <= set(map(fold, row)) for names in wanted):
+            return index
+    return None
+
+
+def find_layout(sample: str, headers: Headers) -> Layout:
+    """Take the separator that reveals a header, or else splits the most rows alike. Spaces are the last resort."""
+    lines = list(islice(io.StringIO(sample, newline=""), _SAMPLE_LINES))
+    for separators in (_SEPARATORS, " "):
+        layouts = [_layout(lines, separator, headers) for separator in separators]
+        plausible = [one for one in layouts if one.width > 1 and (one.agreement >= 0.5 or len(one.header) > 1)]
+        if plausible:
+            return max(plausible, key=lambda layout: (len(layout.header) > 1, layout.agreement))
+    return _layout(lines, _NO_SEPARATOR, headers)
+
+
+def _layout(lines: list[str], separator: str, headers: Headers) -> Layout:
+    # Programs that separate by tabs or spaces often quote nothing, and then a name may begin with a quotation mark.
+    stray = re.compile(rf'(^|{re.escape(separator)})"[^"]*("(?=[^"\s])|{re.escape(separator)}[^"]*$)')
+    quoted = separator not in "\t " or not any(map(stray.search, lines))
+    layout = Layout(separator, quoted)
+    rows = [_cells(layout, line) for line in lines]
+    data = [index for index, line in enumerate(lines) if not _PREAMBLE.match(line) and any(rows[index])]
+    header = find_header(rows, headers)
+    if header is not None and header not in data and (separator == " " or not data or _wider(rows, header, data)):
+        header = None  # a comment that only mentions the names
+    start = header + 1 if header is not None else min(data, default=len(lines))
+    widths = Counter(len(rows[index]) for index in data if index >= start)
+    names = [] if header is None else [name.strip() for name in rows[header]]
+    split = {width: count for width, count in widths.items() if width > 1}
+    width = max(split, key=split.__getitem__, default=len(names) or 1)
+    agreement = sum(split.values()) / widths.total() * 0.9 + widths[width] / widths.total() * 0.1 if widths else 0
+    padded = any(' "' in line if separator != " " else "  " in line or line[0] == " " for line in lines[start:])
+    return replace(layout, header=names, start=start, width=width, agreement=agreement, regular=not padded)
+
+
+def _wider(rows: list[list[str]], header: int, data: list[int]) -> bool:
+    return len(rows[header]) != len(rows[data[-1]])
+
+
+def _cells(layout: Layout, line: str) -> list[str]:
+    try:
+        return next(layout.reader([line]), [])
+    except csv.Error:  # the line ends within a quoted cell
+        return line.split(layout.separator)
+
+
+def _unpadded(line: str, layout: Layout) -> str:
+    """Drop spaces after a closing quotation mark, which a strict reader would refuse."""
+    return re.sub(rf'(?<!")" +(?={re.escape(layout.separator)}|\r|$)', '"', line) if '" ' in line else line

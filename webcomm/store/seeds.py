@@ -1,0 +1,121 @@
+"""Seed lists as people keep them."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from webcomm.errors import InputError
+from webcomm.store.layout import fold
+from webcomm.store.table import Row, Table
+from webcomm.urls.address import Address, typed_address
+
+_URL_COLUMNS = ("url", "seed", "seedurl", "website", "homepage", "site", "domain", "link", "host")
+_FILE_NAME = re.compile(r"(\.{0,2}/|~|\w:\\).*|[^:]*\.(csv|tsv|txt|text|lst|dat|xls[xmb]?|ods|gz|json)", re.IGNORECASE)
+_DOMAIN = re.compile(r"[^\s/:@]+\.[^\W\d_][\w-]+\.?(:\d+)?([/?#].*)?")
+_NUMERIC_HOST = re.compile(r"(\d{1,3}(\.\d{1,3}){3}|localhost|\[[\da-fA-F:]+\])(:\d+)?(/.*)?")
+# A comma within a URL's path or query separates seeds only where an address follows it.
+_COMMA = re.compile(
+    r",(?=\s|,|$|\w+://|[^/,?=&]+\.[^\W\d_]{2,}(?<!\.html)(?<!\.htm)(?<!\.php)(?:[/:,]|$)|[\d.]{7,}[:/])"
+)
+
+
+@dataclass(frozen=True)
+class Seed:
+    url: str
+    columns: dict[str, str] = field(default_factory=dict)  # the user's other columns
+
+
+@dataclass(frozen=True)
+class SeedList:
+    seeds: list[Seed]
+    skipped: list[str] = field(default_factory=list)
+
+
+def read_seeds(value: str) -> SeedList:
+    """Read URLs separated by commas, or the file that `value` names. Of repeated seeds, the first counts."""
+    value = value.strip()
+    if "://" not in value and len(value) < 250:
+        path = Path(value).expanduser()
+        if path.is_file() or (_FILE_NAME.fullmatch(value) and "," not in value):
+            return _from_table(Table(path))
+    seeds: dict[str, Seed] = {}
+    for text in _split(value):
+        if ("://" not in text and _FILE_NAME.fullmatch(text)) or not (address := _address(text)):
+            raise InputError(f"The seed {text!r} is neither a web address nor a file. Give URLs, or one file of them.")
+        seeds.setdefault(address.key, Seed(address.url))
+    if not seeds:
+        raise InputError("There are no seeds. Give URLs separated by commas, or a file: seeds=a.org,b.org.")
+    return SeedList(list(seeds.values()))
+
+
+def _split(value: str) -> list[str]:
+    pieces = (piece.strip(", ") for piece in _COMMA.split(value))
+    whole = re.compile(r"(\w+://)?[^/,]+/.*")
+    return [
+        text.strip() for piece in pieces for text in ([piece] if whole.fullmatch(piece) else piece.split(",")) if text
+    ]
+
+
+def _address(text: str) -> Address | None:
+    """Unlike a browser, take no number or single word for a host."""
+    text = text.strip("<>'\" ")
+    plausible = "://" in text or _DOMAIN.fullmatch(text) or _NUMERIC_HOST.fullmatch(text)
+    return typed_address(text) if plausible and not re.search(r"\s\w+://", text) else None
+
+
+def _from_table(table: Table) -> SeedList:
+    rows = [row for row in table.rows() if not row.cells[0].startswith("#") or len(row.cells) > 1]
+    found = [{column for column, cell in enumerate(row.cells) if _address(cell)} for row in rows]
+    counts = Counter(column for columns in found for column in columns)
+    if not counts:
+        raise InputError(
+            f"{table.path}: no column holds URLs (saw: {table.seen()}). Add one, or pass the URLs as seeds=a.org,b.org."
+        )
+    first = next(index for index, columns in enumerate(found) if columns)
+    header = _header(rows[:first], counts.most_common(1)[0][0])
+    names = header.cells if header else []
+    only_urls = not header and all(
+        len(columns) in (0, sum(map(bool, row.cells))) for row, columns in zip(rows, found, strict=True)
+    )
+    url_columns = sorted(counts) if only_urls else [_url_column(table.path, names, counts)]
+
+    seeds: dict[str, Seed] = {}
+    skipped = []
+    for row, columns in zip(rows, found, strict=True):
+        if header and row.line <= header.line:
+            continue
+        if columns.isdisjoint(url_columns):
+            skipped.append(f"{row} holds no web address")
+        others = {} if only_urls else _other_columns(row, names, url_columns[0])
+        for address in filter(None, (_address(row.cells[column]) for column in url_columns if column in columns)):
+            seeds.setdefault(address.key, Seed(address.url, others))
+    return SeedList(list(seeds.values()), skipped)
+
+
+def _header(above: list[Row], url_column: int) -> Row | None:
+    """Of the rows above the first address: one that names a column of URLs, or else the first of the fullest."""
+    named = [row for row in above if set(map(fold, row.cells)) & set(_URL_COLUMNS)]
+    covering = [row for row in above if url_column < len(row.cells) and row.cells[url_column]]
+    return max(named or covering, key=lambda row: sum(map(bool, row.cells)), default=None)
+
+
+def _url_column(path: Path, names: list[str], counts: Counter[int]) -> int:
+    most = max(counts.values())
+    by_name = {fold(name): column for column, name in reversed(list(enumerate(names))) if column in counts}
+    if named := [by_name[name] for name in _URL_COLUMNS if name in by_name]:
+        return named[0]
+    rivals = sorted(column for column, count in counts.items() if count * 2 > most)
+    if len(rivals) > 1:
+        seen = " and ".join(repr(names[one]) if one < len(names) else f"column {one + 1}" for one in rivals)
+        raise InputError(f"{path}: {seen} hold URLs. Name the column of seeds url.")
+    return rivals[0]
+
+
+def _other_columns(row: Row, names: list[str], url_column: int) -> dict[str, str]:
+    columns: dict[str, str] = {}
+    for column, cell in enumerate(row.cells):
+        name = names[column] if column < len(names) else ""
+        if column != url_column and (name or cell):
+            columns[name if name and name not in columns else f"column {column + 1}"] = cell
+    return columns
