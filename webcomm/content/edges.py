@@ -1,0 +1,59 @@
+"""From a page's links as written to its edges."""
+
+from functools import lru_cache
+
+from ada_url import join_url
+
+from webcomm.store.records import DISOWNED, Edge, Page
+from webcomm.urls.address import MAX_URL_LENGTH, resolve
+
+MAX_LINKS = 50_000  # distinct links of one page; as many as a sitemap may hold
+
+_resolve = lru_cache(maxsize=1 << 16)(resolve)
+
+
+def normalise(page: Page) -> None:
+    """Give the page one edge for each distinct target and kind, and make its forms' actions absolute."""
+    base = _base(page)
+    # A link is resolved against no more of the base than it depends on, so that pages share the answers.
+    folder = base.partition("?")[0].rpartition("/")[0] + "/"
+    root = "/".join(folder.split("/", 3)[:3]) + "/"
+    edges: dict[tuple[str, str], Edge] = {}
+    for href, anchor, kind, rel, place in page.links:
+        if len(href) > 2 * MAX_URL_LENGTH:
+            continue
+        if href.startswith(("http://", "https://")):
+            address = _resolve(href)
+        else:
+            first = href[:1]
+            address = _resolve(href, root if first == "/" else folder if first > "?" and ":" not in href else base)
+        if address is None:
+            continue
+        url, key, _, site = address
+        if key == page.url:
+            continue
+        if page.nofollow and "nofollow" not in rel.split():
+            rel = f"{rel} nofollow".lstrip()
+        edge = Edge(key, site, None if url == key else url, anchor, kind, rel, place)
+        rival = edges.setdefault((key, kind), edge)
+        if rival is not edge and _worth(edge) > _worth(rival):
+            edges[key, kind] = edge
+        elif len(edges) > MAX_LINKS:
+            edges.popitem()
+            page.detail = f"only the first {MAX_LINKS:,} links were kept"
+            break
+    page.edges = list(edges.values())
+    actions = [resolve(form.action, base if form.action else page.fetch_url) for form in page.forms]
+    page.forms = [form._replace(action=action.url) for form, action in zip(page.forms, actions, strict=True) if action]
+
+
+def _base(page: Page) -> str:
+    try:
+        base = join_url(page.fetch_url, page.base).partition("#")[0] if page.base else ""
+    except ValueError:
+        base = ""
+    return base if "://" in base and len(base) <= MAX_URL_LENGTH else page.fetch_url
+
+
+def _worth(edge: Edge) -> tuple[bool, bool]:
+    return not edge.place and DISOWNED.isdisjoint(edge.rel.split()), bool(edge.anchor)

@@ -1,0 +1,110 @@
+"""An HTML page's links, metadata, forms and text, as a browser's parser sees them."""
+
+from collections import defaultdict
+
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
+from w3lib.encoding import html_to_unicode
+
+from webcomm.content.forms import read_form
+from webcomm.content.nesting import flatten, is_tangled
+from webcomm.content.place import Places
+from webcomm.content.reading import Reading, tidy
+from webcomm.content.walls import wall_of
+from webcomm.store.records import Link, Page
+
+MAX_FORMS = 50
+
+# The attribute that holds the address, for each element but `a`.
+_ADDRESS = {"area": "href", "link": "href", "object": "data"} | dict.fromkeys(
+    ("img", "embed", "frame", "iframe"), "src"
+)
+_UNSEEN = ("script", "style", "iframe", "noframes", "noembed")
+# One walk through the tree finds them all.
+_WANTED = ",".join({"a", "base", "title", "meta", "form", *_ADDRESS, *_UNSEEN})
+
+
+def read_html(page: Page, body: bytes, content_type: str, keep_text: bool) -> Reading:
+    html = html_to_unicode(content_type, body, url=page.fetch_url)[1].encode()
+    if is_tangled(html):
+        html, page.detail = flatten(html), "markup too tangled: read without its structure"
+    tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
+    nodes: dict[str | None, list[LexborNode]] = defaultdict(list)
+    for node in tree.css(_WANTED):
+        nodes[node.tag].append(node)
+
+    reading = Reading()
+    page.language = tree.root.attrs.sget("lang") or tree.root.attrs.sget("xml:lang") if tree.root else ""
+    page.base = next((node.attrs.sget("href") for node in nodes["base"] if "href" in node.attrs), "")
+    page.title = next((tidy(node.text()) for node in nodes["title"] if node.parent and node.parent.tag != "svg"), "")
+    _read_meta(page, reading, nodes["meta"])
+    page.forms = list(dict.fromkeys(map(read_form, nodes["form"][:MAX_FORMS])))
+    others = [link for tag in _ADDRESS for node in nodes[tag] if (link := _other_link(node, tag)).href]
+    scripted = any("json" not in node.attrs.sget("type") for node in nodes["script"])
+    for tag in _UNSEEN:
+        for node in nodes[tag]:
+            node.decompose(recursive=False)
+    page.links = _hyperlinks(page, nodes["a"]) + others
+
+    if tree.body is not None:
+        reading.text = tree.body.text(separator=" ")
+    if keep_text:
+        reading.headings = " ".join(node.text() for node in tree.css("h1,h2,h3,h4,h5,h6"))
+    reading.wall = wall_of(page, tree, html, reading.text, scripted)
+    return reading
+
+
+def _read_meta(page: Page, reading: Reading, metas: list[LexborNode]) -> None:
+    for node in metas:
+        attributes = node.attributes
+        name = (attributes.get("name") or attributes.get("http-equiv") or attributes.get("property") or "").lower()
+        content = attributes.get("content") or ""
+        match name.strip():
+            case "description":
+                page.description = tidy(content) or page.description
+            case "og:description":
+                page.description = page.description or tidy(content)
+            case "keywords":
+                page.keywords = tidy(content)
+            case "content-language":
+                page.language = page.language or content
+            case "robots" | "webcomm":
+                reading.robots.append(content)
+            # What stands in <noscript> does not move a browser.
+            case "refresh" if "http-equiv" in attributes and node.parent and node.parent.tag != "noscript":
+                reading.refresh = reading.refresh or content
+
+
+def _hyperlinks(page: Page, anchors: list[LexborNode]) -> list[Link]:
+    links = []
+    places = Places()
+    own_host = f"//{page.fetch_url.split('/', 3)[2]}/"
+    # Addresses that a further link could add nothing to. Most links of a long page repeat one.
+    settled = set() if page.base else {""}
+    for node in anchors:
+        attributes = node.attrs
+        href = attributes.get("href")
+        if href is None or (href := href.partition("#")[0]) in settled:
+            continue
+        anchor = tidy(node.text()) or _unwritten_anchor(node)
+        rel = _rel(rel) if (rel := attributes.get("rel")) else ""
+        is_outside = "//" in href and own_host not in href[: len(own_host) + 6]
+        place = places.of(node, href, anchor) if is_outside else ""
+        links.append(Link(href, anchor, "a", rel, place))
+        if anchor and not rel and not place:
+            settled.add(href)
+    return links
+
+
+def _unwritten_anchor(link: LexborNode) -> str:
+    image = link.css_first("img[alt]")
+    return tidy((image and image.attrs.get("alt")) or link.attrs.get("aria-label") or link.attrs.sget("title"))
+
+
+def _other_link(node: LexborNode, tag: str) -> Link:
+    attributes = node.attributes
+    anchor = attributes.get("alt") or attributes.get("title") or ""
+    return Link(attributes.get(_ADDRESS[tag]) or "", tidy(anchor), tag, _rel(attributes.get("rel") or ""))
+
+
+def _rel(rel: str) -> str:
+    return tidy(rel.lower().replace(",", " "))

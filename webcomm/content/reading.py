@@ -1,0 +1,20 @@
+"""What the reader of one media type hands on."""
+
+from dataclasses import dataclass, field
+
+from webcomm.store.records import Outcome
+
+MAX_LABEL = 500  # characters of a title, a description or an anchor text
+
+
+@dataclass(slots=True)
+class Reading:
+    text: str = ""
+    headings: str = ""
+    robots: list[str] = field(default_factory=list)
+    refresh: str = ""
+    wall: Outcome | None = None
+
+
+def tidy(label: str) -> str:
+    return " ".join(label.split())[:MAX_LABEL]
