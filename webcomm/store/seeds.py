@@ -14,10 +14,7 @@ _URL_COLUMNS = ("url", "seed", "seedurl", "website", "homepage", "site", "domain
 _FILE_NAME = re.compile(r"(\.{0,2}/|~|\w:\\).*|[^:]*\.(csv|tsv|txt|text|lst|dat|xls[xmb]?|ods|gz|json)", re.IGNORECASE)
 _DOMAIN = re.compile(r"[^\s/:@]+\.[^\W\d_][\w-]+\.?(:\d+)?([/?#].*)?")
 _NUMERIC_HOST = re.compile(r"(\d{1,3}(\.\d{1,3}){3}|localhost|\[[\da-fA-F:]+\])(:\d+)?(/.*)?")
-# A comma within a URL's path or query separates seeds only where an address follows it.
-_COMMA = re.compile(
-    r",(?=\s|,|$|\w+://|[^/,?=&]+\.[^\W\d_]{2,}(?<!\.html)(?<!\.htm)(?<!\.php)(?:[/:,]|$)|[\d.]{7,}[:/])"
-)
+_PAGE_NAME = re.compile(r"[^/]*\.(s?html?|php|aspx?|jsp|pdf)(\?.*)?")
 
 
 @dataclass(frozen=True)
@@ -41,7 +38,7 @@ def read_seeds(value: str) -> SeedList:
             return _from_table(Table(path))
     seeds: dict[str, Seed] = {}
     for text in _split(value):
-        if ("://" not in text and _FILE_NAME.fullmatch(text)) or not (address := _address(text)):
+        if ("://" not in text and _FILE_NAME.fullmatch(text)) or not (address := listed_address(text)):
             raise InputError(f"The seed {text!r} is neither a web address nor a file. Give URLs, or one file of them.")
         seeds.setdefault(address.key, Seed(address.url))
     if not seeds:
@@ -49,24 +46,28 @@ def read_seeds(value: str) -> SeedList:
     return SeedList(list(seeds.values()))
 
 
-def _split(value: str) -> list[str]:
-    pieces = (piece.strip(", ") for piece in _COMMA.split(value))
-    whole = re.compile(r"(\w+://)?[^/,]+/.*")
-    return [
-        text.strip() for piece in pieces for text in ([piece] if whole.fullmatch(piece) else piece.split(",")) if text
-    ]
-
-
-def _address(text: str) -> Address | None:
-    """Unlike a browser, take no number or single word for a host."""
+def listed_address(text: str) -> Address | None:
+    """The web address in a cell. Unlike a browser, this takes no number or single word for a host."""
     text = text.strip("<>'\" ")
     plausible = "://" in text or _DOMAIN.fullmatch(text) or _NUMERIC_HOST.fullmatch(text)
     return typed_address(text) if plausible and not re.search(r"\s\w+://", text) else None
 
 
+def _split(value: str) -> list[str]:
+    """Split at commas, except those that are part of a URL, as in `a.org/1,2,3.html`."""
+    texts = [""]
+    for piece in value.split(","):
+        in_path = "/" in texts[-1].split("://")[-1] and piece[:1].strip()
+        if in_path and (not listed_address(piece) or _PAGE_NAME.fullmatch(piece)):
+            texts[-1] += f",{piece}"
+        else:
+            texts.append(piece.strip())
+    return list(filter(None, texts))
+
+
 def _from_table(table: Table) -> SeedList:
     rows = [row for row in table.rows() if not row.cells[0].startswith("#") or len(row.cells) > 1]
-    found = [{column for column, cell in enumerate(row.cells) if _address(cell)} for row in rows]
+    found = [{column for column, cell in enumerate(row.cells) if listed_address(cell)} for row in rows]
     counts = Counter(column for columns in found for column in columns)
     if not counts:
         raise InputError(
@@ -88,7 +89,7 @@ def _from_table(table: Table) -> SeedList:
         if columns.isdisjoint(url_columns):
             skipped.append(f"{row} holds no web address")
         others = {} if only_urls else _other_columns(row, names, url_columns[0])
-        for address in filter(None, (_address(row.cells[column]) for column in url_columns if column in columns)):
+        for address in filter(None, (listed_address(row.cells[column]) for column in url_columns if column in columns)):
             seeds.setdefault(address.key, Seed(address.url, others))
     return SeedList(list(seeds.values()), skipped)
 

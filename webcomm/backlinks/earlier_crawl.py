@@ -1,0 +1,20 @@
+"""The links that an earlier crawl saw."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import pyarrow.compute as pc
+
+from webcomm.backlinks.export import in_links_among
+from webcomm.backlinks.source import InLink, Targets
+from webcomm.store.folder import CrawlFolder
+from webcomm.store.records import HYPERLINKS
+
+
+@dataclass(frozen=True)
+class EarlierCrawl:
+    folder: CrawlFolder
+
+    def in_links(self, targets: Targets) -> Iterator[InLink]:
+        for edges in self.folder.scan("edges", ["source", "target", "target_site", "kind"]):
+            yield from in_links_among(edges.filter(pc.field("kind").isin(HYPERLINKS)), targets)
