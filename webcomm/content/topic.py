@@ -1,0 +1,89 @@
+"""The terms that set some sites apart from the rest of a crawl."""
+
+import heapq
+import math
+import re
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping
+from functools import cache
+from importlib.resources import files
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from webcomm.content.terms import fold, terms
+from webcomm.store.folder import CrawlFolder
+
+# A topic shows in a sample, so the work stays the same however large the crawl.
+_NODES = 200  # on each side
+_PAGES = 1500  # in all
+_PAGES_OF_NODE = 20
+_CHARACTERS = 5000
+
+_TELLING = re.compile(r"\D{3,30}|[\u0e00-\U0003ffff]{2}(?<![\u3041-\u309f])")
+
+
+def distinctive_terms(
+    folder: CrawlFolder, groups: Mapping[str, str], members: Collection[str], count: int = 12
+) -> list[str]:
+    """The terms that many members use and few other nodes do. `groups` gives each page's node.
+
+    With p and q the shares of members and of others that use a term, it scores p·log(p/q), times a little for
+    frequent use. Counting nodes keeps one large site from speaking for all.
+    """
+    nodes, members = set(groups.values()), set(members)
+    vocabularies = _vocabularies(folder, groups, _sample(nodes & members, _NODES) + _sample(nodes - members, _NODES))
+    inside = [used for node, used in vocabularies.items() if node in members]
+    outside = [used for node, used in vocabularies.items() if node not in members]
+    return _best(inside, _users(outside), len(outside), count)
+
+
+def terms_of_sites(folder: CrawlFolder, sites: Collection[str], count: int = 6) -> dict[str, list[str]]:
+    """For each of some sites, the terms that set it apart from the other sites."""
+    groups = dict(zip(*folder.read("pages", ["url", "site"]).to_pydict().values(), strict=True))
+    vocabularies = _vocabularies(folder, groups, [*sites, *_sample(set(groups.values()) - set(sites), _NODES)])
+    users = _users(vocabularies.values())
+    return {site: _best([vocabularies.get(site, Counter())], users, len(vocabularies), count) for site in sites}
+
+
+def _best(inside: list[Counter[str]], others: Counter[str], other_nodes: int, count: int) -> list[str]:
+    weights: dict[str, float] = defaultdict(float)
+    for used in inside:
+        for term, times in used.items():
+            weights[term] += 1 + math.log(times)
+    scores = {
+        term: weights[term] * math.log(users / len(inside) * (other_nodes + 1) / (others[term] + 0.5))
+        for term, users in _users(inside).items()
+        if users > (len(inside) > 2) and _TELLING.fullmatch(term) and fold(term) not in _stopwords()
+    }
+    return [term for term in heapq.nsmallest(count, scores, key=lambda term: (-scores[term], term)) if scores[term] > 0]
+
+
+def _users(vocabularies: Collection[Counter[str]]) -> Counter[str]:
+    return Counter(term for used in vocabularies for term in used)
+
+
+def _vocabularies(folder: CrawlFolder, groups: Mapping[str, str], nodes: list[str]) -> dict[str, Counter[str]]:
+    """How often each node uses each term, in a sample of its pages."""
+    pages: dict[str, list[str]] = {node: [] for node in nodes}
+    for url in folder.read("texts", ["url"])["url"].to_pylist():
+        if groups.get(url) in pages:
+            pages[groups[url]].append(url)
+    each = min(max(_PAGES // max(sum(map(bool, pages.values())), 1), 3), _PAGES_OF_NODE)
+    chosen = pa.array([url for urls in pages.values() for url in _sample(urls, each)], pa.string())
+    vocabularies: dict[str, Counter[str]] = defaultdict(Counter)
+    for part in folder.scan("texts"):
+        for row in part.filter(pc.is_in(part["url"], chosen)).to_pylist():
+            text = f"{row['headings'][:_CHARACTERS]} {row['body'][:_CHARACTERS]}"
+            vocabularies[groups[row["url"]]].update(terms(text))
+    return dict(sorted(vocabularies.items()))
+
+
+def _sample(names: Collection[str], count: int) -> list[str]:
+    return heapq.nsmallest(count, names, key=lambda name: (zlib.crc32(name.encode()), name))
+
+
+@cache
+def _stopwords() -> frozenset[str]:
+    return frozenset(fold(files(__package__).joinpath("stopwords.txt").read_text(encoding="utf-8")).split())
