@@ -1,0 +1,150 @@
+"""A result in the formats of other programs."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from html import escape
+from itertools import islice
+from pathlib import Path
+from typing import Literal
+
+from webcomm.errors import InputError
+from webcomm.report.findings import Findings
+from webcomm.report.network import COLUMNS, Network
+from webcomm.store.folder import replacing
+from webcomm.store.spreadsheet import write_csv
+from webcomm.urls.site import is_platform
+
+Format = Literal["gexf", "graphml", "csv", "blocklist"]
+DEFAULT_NAMES = {"gexf": "graph.gexf", "graphml": "graph.graphml", "csv": "graph.csv", "blocklist": "blocklist.txt"}
+
+_NOT_XML = re.compile("[\x00-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
+_FILTER_SYNTAX = re.compile(r"[*^|$#\s]")
+_TYPES = {str: "string", int: "long", float: "double", bool: "boolean"}
+_COLOURS = {"seed": (217, 95, 2), "member": (31, 110, 170), "crawled": (31, 110, 170)}
+_GREY = (170, 175, 182)
+_LINKS_AT_ONCE = 50_000
+
+
+def export(findings: Findings, format: Format, path: Path) -> list[Path]:
+    """Write one format, and return the files. A folder as `path` gets the default name."""
+    if format == "blocklist" and not findings.is_cut:
+        raise InputError("This crawl has no community to block. Find one with webcomm community FOLDER --seeds A,B.")
+    path = path / DEFAULT_NAMES[format] if path.is_dir() else path
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if format == "csv":
+        return _write_tables(findings, *(path.with_name(f"{path.stem}-{part}.csv") for part in ("nodes", "edges")))
+    write_text(path, {"gexf": _gexf, "graphml": _graphml, "blocklist": _blocklist}[format](findings))
+    return [path]
+
+
+def write_gexf(findings: Findings, path: Path) -> None:
+    write_text(path, _gexf(findings))
+
+
+def write_text(path: Path, lines: Iterable[str]) -> None:
+    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="\n") as file:
+        file.writelines(f"{line}\n" for line in lines)
+
+
+def _write_tables(findings: Findings, nodes: Path, edges: Path) -> list[Path]:
+    network, attributes = findings.network, _attributes(findings)
+    rows = ([node.node, node.node, *map(node.value, attributes)] for node in network.nodes)
+    write_csv(nodes, ["Id", "Label", *attributes], rows)
+    links = ((source, target, "Directed", *rest) for source, target, *rest in _links(network))
+    write_csv(edges, ["Source", "Target", "Type", "Weight", "example_url"], links)
+    return [nodes, edges]
+
+
+def _attributes(findings: Findings) -> dict[str, type]:
+    """The columns that some node has a value in, and their types."""
+    network, unwanted = findings.network, ("node",) if findings.is_cut else ("node", "member")
+    return {
+        name: type(value)
+        for name in [*COLUMNS, *network.user_columns]
+        if name not in unwanted
+        for value in islice((node.value(name) for node in network.nodes if node.value(name) is not None), 1)
+    }
+
+
+def _links(network: Network) -> Iterator[tuple[str, str, int, str]]:
+    for batch in network.links.to_batches(_LINKS_AT_ONCE):
+        yield from zip(*batch.to_pydict().values(), strict=True)
+
+
+@lru_cache(maxsize=1 << 14, typed=True)
+def _xml(value: object) -> str:
+    return str(value).lower() if isinstance(value, bool) else escape(_NOT_XML.sub(" ", str(value)))
+
+
+def _gexf(findings: Findings) -> Iterator[str]:
+    network, attributes = findings.network, _attributes(findings)
+    yield '<?xml version="1.0" encoding="UTF-8"?>'
+    yield '<gexf xmlns="http://www.gexf.net/1.2draft" xmlns:viz="http://www.gexf.net/1.2draft/viz" version="1.2">'
+    yield '<graph defaultedgetype="directed" mode="static"><attributes class="node">'
+    for key, (name, kind) in enumerate(attributes.items()):
+        yield f'<attribute id="n{key}" title="{_xml(name)}" type="{_TYPES[kind]}"/>'
+    yield '</attributes><attributes class="edge"><attribute id="e0" title="example_url" type="string"/></attributes>'
+    yield "<nodes>"
+    for node, point in zip(network.nodes, network.positions * (200 + 30 * len(network.nodes) ** 0.5), strict=True):
+        yield f'<node id="{_xml(node.node)}" label="{_xml(node.node)}"><attvalues>'
+        for key, value in enumerate(map(node.value, attributes)):
+            if value is not None:
+                yield f'<attvalue for="n{key}" value="{_xml(value)}"/>'
+        red, green, blue = _COLOURS.get(node.role, _GREY)
+        yield f'</attvalues><viz:color r="{red}" g="{green}" b="{blue}"/>'
+        yield f'<viz:position x="{point.real:.1f}" y="{point.imag:.1f}" z="0"/>'
+        yield f'<viz:size value="{min(4 + node.links_in**0.5, 30):.1f}"/></node>'
+    yield "</nodes><edges>"
+    for number, (source, target, weight, example) in enumerate(_links(network)):
+        yield (
+            f'<edge id="{number}" source="{_xml(source)}" target="{_xml(target)}" weight="{weight}">'
+            f'<attvalues><attvalue for="e0" value="{_xml(example)}"/></attvalues></edge>'
+        )
+    yield "</edges></graph></gexf>"
+
+
+def _graphml(findings: Findings) -> Iterator[str]:
+    network, attributes = findings.network, _attributes(findings)
+    yield '<?xml version="1.0" encoding="UTF-8"?>'
+    yield '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">'
+    yield '<key id="label" for="node" attr.name="label" attr.type="string"/>'
+    for key, (name, kind) in enumerate(attributes.items()):
+        yield f'<key id="n{key}" for="node" attr.name="{_xml(name)}" attr.type="{_TYPES[kind]}"/>'
+    yield '<key id="weight" for="edge" attr.name="weight" attr.type="double"/>'
+    yield '<key id="example" for="edge" attr.name="example_url" attr.type="string"/>'
+    yield '<graph edgedefault="directed">'
+    for node in network.nodes:
+        yield f'<node id="{_xml(node.node)}"><data key="label">{_xml(node.node)}</data>'
+        for key, value in enumerate(map(node.value, attributes)):
+            if value is not None:
+                yield f'<data key="n{key}">{_xml(value)}</data>'
+        yield "</node>"
+    for source, target, weight, example in _links(network):
+        yield (
+            f'<edge source="{_xml(source)}" target="{_xml(target)}">'
+            f'<data key="weight">{weight}</data><data key="example">{_xml(example)}</data></edge>'
+        )
+    yield "</graph></graphml>"
+
+
+def _blocklist(findings: Findings) -> Iterator[str]:
+    members = [node.node for node in findings.members]
+    yield f"! Title: The web community of {members[0]}"
+    blocked = dict.fromkeys(members)
+    for merge in findings.facts.merges[::-1] * 2:  # twice, for a site that was merged into one that was merged
+        if merge.into in blocked:
+            blocked[merge.site] = None
+    yield from map(_rule, blocked)
+    yield "! Near misses are not blocked. To block one, remove the words before its rule."
+    yield from (f"! near miss: {_rule(node.node)}" for node in findings.network.having("near miss"))
+
+
+def _rule(name: str) -> str:
+    if _FILTER_SYNTAX.search(name):
+        return f"! {name} is left out: its name would be read as a pattern."
+    if "://" in name:
+        return f"|{name}|$document"
+    if "/" in name:
+        return f"||{name}^$all"  # without $all, uBlock would still open the folder's own pages
+    return f"! {name} is left out: many owners publish there." if is_platform(name) else f"||{name}^"

@@ -1,0 +1,117 @@
+"""The nodes and links that a result shows: what the tables list, the map draws and the exports hold."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from webcomm.graph.crawl_graph import CrawlGraph
+from webcomm.graph.graph import Mask, NodeIds
+from webcomm.report.layout import Points, lay_out
+
+Role = Literal["seed", "member", "near miss", "hub", "crawled", "linked"]
+
+
+@dataclass
+class Node:
+    node: str
+    role: Role
+    url: str
+    title: str
+    pages_read: int
+    links_in: int  # from any node of the crawl
+    links_out: int
+    rank: int  # among the members, the near misses or the hubs
+    # Only a cut gives these:
+    links_inside: int | None = None
+    links_outside: int | None = None
+    reason: str | None = None
+    confidence: float | None = None
+    group: str | None = None
+    round_joined: int | None = None
+    exhausted: bool | None = None
+    flags: str | None = None
+    columns: dict[str, str] = field(default_factory=dict)  # from the user's seed list
+
+    @property
+    def member(self) -> bool:
+        return self.role in ("seed", "member")
+
+    def value(self, column: str) -> object:
+        return getattr(self, column) if column in COLUMNS else self.columns.get(column)
+
+
+MEMBER_COLUMNS = (
+    "node",
+    "rank",
+    "url",
+    "title",
+    "links_inside",
+    "links_outside",
+    "reason",
+    "role",
+    "confidence",
+    "group",
+    "round_joined",
+    "pages_read",
+    "exhausted",
+    "flags",
+)
+COLUMNS = (*MEMBER_COLUMNS, "member", "links_in", "links_out")
+
+
+@dataclass(frozen=True)
+class Network:
+    nodes: list[Node]
+    links: pa.Table  # source, target, weight (the number of linking pages), example (one of them)
+
+    def having(self, *roles: Role) -> list[Node]:
+        return [node for node in self.nodes if node.role in roles]
+
+    @cached_property
+    def user_columns(self) -> list[str]:
+        return list(dict.fromkeys(column for node in self.nodes for column in node.columns))
+
+    @cached_property
+    def ends(self) -> NodeIds:
+        """Two rows: the places in `nodes` of each link's source and target."""
+        names = pa.array([node.node for node in self.nodes], self.links["source"].type)
+        return np.array([pc.index_in(self.links[end], names) for end in ("source", "target")], np.int64)
+
+    @cached_property
+    def positions(self) -> Points:
+        # Hubs would pull everything into one knot, so their links are slack.
+        is_hub = np.array([node.role == "hub" for node in self.nodes], bool)
+        source, target = self.ends
+        return lay_out(len(self.nodes), source, target, np.where(is_hub[source] | is_hub[target], 0.05, 1))
+
+
+def linking_pages(crawl: CrawlGraph, sources: Mask, targets: Mask) -> NodeIds:
+    """Three sorted rows: a source node, a target node, and a page of the first that links to the second."""
+    links, sites = crawl.links, crawl.graph.sites
+    page = links.source[crawl.counted]
+    source, target = crawl.node_of[page], crawl.node_of[crawl.destination[links.target[crawl.counted]]]
+    kept = sources[source] & targets[target] & (source != target if sites is None else sites[source] != sites[target])
+    rows = np.stack([source[kept], target[kept], page[kept]])
+    rows = rows[:, np.lexsort(rows[::-1])]
+    return rows[:, _first_of_run(rows)]
+
+
+def weighted_links(crawl: CrawlGraph, shown: Mask, most: int | None = None) -> pa.Table:
+    """The links among some nodes, or the `most` heaviest of them."""
+    rows = linking_pages(crawl, shown, shown)
+    starts = np.flatnonzero(_first_of_run(rows[:2]))
+    weight = np.diff(starts, append=rows.shape[1])
+    kept = np.sort(np.argsort(-weight, kind="stable")[:most])
+    source, target, page = rows[:, starts[kept]]
+    names, keys = crawl.graph.names, crawl.links.keys
+    return pa.table(
+        {"source": names.take(source), "target": names.take(target), "weight": weight[kept], "example": keys.take(page)}
+    )
+
+
+def _first_of_run(rows: NodeIds) -> Mask:
+    return np.count_nonzero(np.diff(rows, prepend=-1), axis=0) > 0
