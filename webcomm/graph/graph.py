@@ -87,6 +87,11 @@ class Graph:
         return np.diff(self.out.indptr)
 
 
+def nameless(nodes: int) -> pa.Array:
+    """Names for a graph that only serves a calculation."""
+    return pa.nulls(nodes)
+
+
 def pair_up(source: NodeIds, target: NodeIds) -> Pairs:
     pairs = np.array(source, np.int64)
     pairs <<= 32

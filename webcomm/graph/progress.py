@@ -20,3 +20,14 @@ def progress(items: Iterable[T], what: str, total: int = 0, size: Callable[[T], 
         if time.monotonic() >= due:
             print(f"{what}: {f'{min(done / total, 1):.0%}' if total else f'{done:,}'}", file=sys.stderr, flush=True)
             due = time.monotonic() + QUIET_SECONDS
+
+
+class Steps:
+    """Says which step is done, once the work has been going for some seconds."""
+
+    def __init__(self) -> None:
+        self._due = time.monotonic() + QUIET_SECONDS
+
+    def done(self, step: str) -> None:
+        if time.monotonic() >= self._due:
+            print(step, file=sys.stderr, flush=True)

@@ -1,0 +1,112 @@
+"""The few primitives behind every measurement: igraph's on small graphs, and SciPy's on large ones.
+
+igraph needs a copy of the graph that is several times our arrays, while SciPy works on them in place.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csgraph, csr_array
+
+from webcomm.graph.graph import Graph, NodeIds
+from webcomm.graph.memory import require_memory
+from webcomm.graph.progress import progress
+
+LARGE = 100_000  # nodes plus links
+DAMPING = 0.85
+
+Direction = Literal["forward", "backward", "undirected"]
+Connection = Literal["weak", "strong"]
+Scores = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Search:
+    """A breadth-first search."""
+
+    order: NodeIds  # the nodes reached, nearest first
+    layers: NodeIds  # how many of them lie at distance 0, 1, 2, …
+
+    @property
+    def depth(self) -> int:
+        return len(self.layers) - 1
+
+
+def engine(graph: Graph) -> "IgraphEngine | ScipyEngine":
+    return ScipyEngine(graph) if len(graph) + graph.out.nnz > LARGE else IgraphEngine(graph)
+
+
+class IgraphEngine:
+    _MODES = {"forward": "out", "backward": "in", "undirected": "all"}
+
+    def __init__(self, graph: Graph) -> None:
+        import igraph
+
+        links = graph.out.tocoo()
+        self._graph = igraph.Graph(len(graph), zip(links.row.tolist(), links.col.tolist(), strict=True), directed=True)
+
+    def components(self, connection: Connection) -> NodeIds:
+        """Each node's component."""
+        return np.array(self._graph.connected_components(connection).membership, np.int32)
+
+    def reached(self, start: int, direction: Direction) -> NodeIds:
+        return self.search(start, direction).order
+
+    def search(self, start: int, direction: Direction) -> Search:
+        order, bounds, _ = self._graph.bfs(start, self._MODES[direction])
+        return Search(np.array(order), np.diff(bounds))
+
+    def pagerank(self) -> Scores:
+        return np.array(self._graph.pagerank(damping=DAMPING))
+
+
+class ScipyEngine:
+    def __init__(self, graph: Graph) -> None:
+        require_memory(40 * len(graph), f"Measuring {len(graph):,} nodes")
+        self._graph = graph
+
+    def components(self, connection: Connection) -> NodeIds:
+        return csgraph.connected_components(self._links("forward"), connection=connection)[1]
+
+    def reached(self, start: int, direction: Direction) -> NodeIds:
+        return csgraph.breadth_first_order(self._links(direction), start, return_predecessors=False)
+
+    def search(self, start: int, direction: Direction) -> Search:
+        order, parents = csgraph.breadth_first_order(self._links(direction), start)
+        position = np.empty_like(parents)
+        position[order] = np.arange(len(order))
+        parent_positions = position[parents[order[1:]]]  # ascending
+        bounds = [0, 1]
+        while bounds[-1] < len(order):
+            bounds.append(1 + int(parent_positions.searchsorted(np.int32(bounds[-1]))))
+        return Search(order, np.diff(bounds))
+
+    def pagerank(self) -> Scores:
+        nodes, degrees = len(self._graph), np.maximum(self._graph.out_degrees, 1)
+        into, rank = weighted(self._graph.into), np.full(nodes, 1 / nodes)
+        for _ in progress(range(150), "PageRank"):  # each step shrinks the error by DAMPING or more
+            previous, rank = rank, DAMPING * (into @ (rank / degrees))
+            rank += (1 - rank.sum()) / nodes
+            if np.abs(rank - previous).sum() < 1e-10:
+                break
+        return rank
+
+    def _links(self, direction: Direction) -> csr_array:
+        graph = self._graph
+        links = self._both_ways if direction == "undirected" else graph.out if direction == "forward" else graph.into
+        # SciPy would make a float for each link, and then never read it.
+        return csr_array((np.broadcast_to(1.0, links.nnz), links.indices, links.indptr), links.shape)
+
+    @cached_property
+    def _both_ways(self) -> csr_array:
+        require_memory(10 * self._graph.out.nnz, f"An undirected search of {self._graph.out.nnz:,} links")
+        return self._graph.out + self._graph.into
+
+
+def weighted(links: csr_array) -> csr_array:
+    """The links as floats, which each product with a vector would otherwise make anew."""
+    require_memory(8 * links.nnz + 60 * links.shape[0], f"Ranking by {links.nnz:,} links")
+    return csr_array((np.ones(links.nnz), links.indices, links.indptr), links.shape)
