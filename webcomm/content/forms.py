@@ -7,9 +7,10 @@ from selectolax.lexbor import LexborNode
 
 from webcomm.store.records import Form
 
-_NOT_TYPED = frozenset("hidden submit button image reset checkbox radio file password range color date".split())
+_CONTROLS = "input, select, textarea, button"
+_NOT_TYPED = frozenset("hidden submit button image reset checkbox radio file password range color date number".split())
 _QUERY_NAME = re.compile(
-    r"[qsk]|kw|qt|wd|terms?|text|words?|find|lookfor|.*(?:query|search|keyword|keys\b|such|recherch|busca|zoek|cerca).*"
+    r"[qsk]|kw|qt|wd|terms?|words?|find|lookfor|.*(?:query|search|keyword|keys\b|such|recherch|busca|zoek|cerca).*"
 )
 _SEARCH = re.compile(
     r"search|\bfind\b|query|look ?up|catalog|such|recherch|busca|búsq|pesquis|zoek|cerca|szuka|sök|søg|søk|haku"
@@ -22,7 +23,11 @@ _EMAIL = re.compile(r"e-?mail|courriel|correo")
 
 
 def read_form(form: LexborNode) -> Form:
-    controls = form.css("input, select, textarea, button")
+    controls = form.css(_CONTROLS)
+    if form.parent and form.parent.tag in ("table", "tbody", "tr"):
+        controls = form.parent.css(
+            _CONTROLS
+        )  # a parser closes such a form at once, and a browser still sends its fields
     typed = [node for node in controls if node.tag == "input" and _type(node) not in _NOT_TYPED]
     named = [node for node in typed if node.attrs.get("name")]
     query = max(named, key=_is_query, default=None)

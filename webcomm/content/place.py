@@ -28,7 +28,7 @@ _FOOTER_BOX = re.compile(
 _FRIENDS = re.compile(
     r"blog-?roll|xoxo|linklist|partner|partenaire|parceir|sponsor|supporte[dr]|funde[dr]|friends|affiliat|allies|aliad"
     r"|\bmembers?\b|membres|mitglied|miembros|\bleden\b|\bami(?:s|ci|gos)\b|freunde|vrienden|netwo?e?rk|netzwerk|réseau"
-    r"|förder|soutien|colabora|we read|i read|blogs\b|sister|партн[её]р|друзья|友情链接|合作|相互リンク"
+    r"|^(?:links|liens|enlaces)\W*$|förder|soutien|colabora|we read|i read|blogs\b|sister|партн[её]р|друзья|友情链接|合作|相互リンク"
 )
 _MAKER = (
     r"(?:powered|theme|template|web ?design|web ?site|site|hosting|hosted)(?: \w+){0,3} by|web ?design|webdesign von"
@@ -40,6 +40,7 @@ _CREDIT = re.compile(
     rf"{_MAKER}|(?:design|develop|built|made|creat|craft)\w*(?: \S+){{0,3}} (?:by|with)\b|\btheme\b|\bdesign\s*:"
     r"|r[ée]alis|realiz|conception|umsetzung|gestaltung|erstellt|ontwerp|desarroll|diseñ|desenvolv|разработ|技术支持"
 )
+_CREDIT_ANCHOR = re.compile(rf"{_MAKER}|(?:design|designed|developed|built|made) by|\btheme\b")
 _LABEL_LENGTH = 60
 _LEAST_ROLL = 3  # outside sites in a list that is a blogroll, whatever its heading
 
@@ -63,13 +64,13 @@ class Places:
         if zone is _Zone.SHARE or _SHARE_URL.search(href):
             return "share"
         before = _words_before(link)
-        if zone is not _Zone.FOOTER:
+        if zone not in (_Zone.FOOTER, _Zone.ROLL):
             is_credit = _CREDIT_LINE.search(before) or anchor.lower().startswith("proudly powered by")
             return "footer" if is_credit else ""
-        if _CREDIT.search(f"{before} {anchor.lower()}") or not _is_own_site(href):
+        if _CREDIT.search(before) or _CREDIT_ANCHOR.search(anchor.lower()) or not _is_own_site(href):
             return "footer"
         is_logo = link.css_first("img, svg") is not None
-        return "" if is_logo or _FRIENDS.search(_label(link)) else "footer"
+        return "" if zone is _Zone.ROLL or is_logo or _FRIENDS.search(_label(link)) else "footer"
 
     def _zone(self, node: LexborNode | None) -> _Zone:
         unknown = []
@@ -85,8 +86,10 @@ class Places:
 def _zone_within(outer: _Zone, node: LexborNode) -> _Zone:
     attributes, tag = node.attributes, node.tag
     names = f"{attributes.get('id') or ''} {attributes.get('class') or ''}".lower()
-    if tag in ("article", "blockquote", "figure", "main") and outer is not _Zone.FOOTER:
-        return _Zone.ARTICLE if tag != "main" else _Zone.PAGE
+    if tag == "main":
+        return _Zone.PAGE
+    if tag in ("article", "blockquote", "figure") and outer is _Zone.PAGE:
+        return _Zone.ARTICLE
     if _SHARE_BOX.search(names):
         return _Zone.SHARE
     if outer is _Zone.PAGE and (

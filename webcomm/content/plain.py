@@ -1,8 +1,8 @@
 """Plain text and XML sitemaps."""
 
-import html
 import re
 import zlib
+from html import unescape
 
 from w3lib.encoding import html_to_unicode
 
@@ -16,15 +16,20 @@ _URL = re.compile(
     re.IGNORECASE,
 )
 _SITEMAP = re.compile(r"<(?:\w+:)?(?:urlset|sitemapindex)\b")
-_LOCATION = re.compile(r"<(?!image:|video:)(?:\w+:)?loc>\s*+(?:<!\[CDATA\[([^<>]*)\]\]>|([^<]+))")
+_LOCATION = re.compile(
+    r"<(?!image:|video:)(?:\w+:)?loc>\s*+(?:<!\[CDATA\[([^<>]*)\]\]>|([^<]+))(?:\s*+</loc>\s*+<lastmod>([^<]*))?"
+)
 
 
 def read_plain(page: Page, body: bytes, content_type: str) -> Reading:
     if body.startswith(b"\x1f\x8b"):
         body = zlib.decompressobj(wbits=31).decompress(body, MAX_SITEMAP_BYTES)
+        if len(body) == MAX_SITEMAP_BYTES:
+            page.detail = f"only the first {MAX_SITEMAP_BYTES:,} bytes were unpacked"
     text = html_to_unicode(content_type, body, url=page.fetch_url)[1]
     if _SITEMAP.search(text, 0, 4096):
-        page.links = [Link((raw or html.unescape(url)).strip(), kind="sitemap") for raw, url in _LOCATION.findall(text)]
+        newest_first = sorted(_LOCATION.findall(text), key=lambda entry: entry[2], reverse=True)
+        page.links = [Link((raw or unescape(url)).strip(), kind="sitemap") for raw, url, _ in newest_first]
         return Reading()
     if "xml" in page.content_type or text.startswith("<?xml"):
         return Reading()  # the URLs in other XML are mostly namespaces

@@ -43,8 +43,8 @@ def terms_of_sites(folder: CrawlFolder, sites: Collection[str], count: int = 6) 
     """For each of some sites, the terms that set it apart from the other sites."""
     groups = dict(zip(*folder.read("pages", ["url", "site"]).to_pydict().values(), strict=True))
     vocabularies = _vocabularies(folder, groups, [*sites, *_sample(set(groups.values()) - set(sites), _NODES)])
-    users = _users(vocabularies.values())
-    return {site: _best([vocabularies.get(site, Counter())], users, len(vocabularies), count) for site in sites}
+    others = Counter({term: users - 1 for term, users in _users(vocabularies.values()).items()})
+    return {site: _best([vocabularies.get(site, Counter())], others, len(vocabularies) - 1, count) for site in sites}
 
 
 def _best(inside: list[Counter[str]], others: Counter[str], other_nodes: int, count: int) -> list[str]:
@@ -52,8 +52,9 @@ def _best(inside: list[Counter[str]], others: Counter[str], other_nodes: int, co
     for used in inside:
         for term, times in used.items():
             weights[term] += 1 + math.log(times)
+    rare = 0.5 / (other_nodes + 5)  # stands in for a share that the sample is too small to show
     scores = {
-        term: weights[term] * math.log(users / len(inside) * (other_nodes + 1) / (others[term] + 0.5))
+        term: weights[term] * math.log(users / len(inside) / max(others[term] / max(other_nodes, 1), rare))
         for term, users in _users(inside).items()
         if users > (len(inside) > 2) and _TELLING.fullmatch(term) and fold(term) not in _stopwords()
     }

@@ -28,6 +28,7 @@ _CONSENT_HEADING = re.compile(
     r"|cookies? (?:zustimmen|akzeptieren|accepteren)|wir verwenden cookies"
 )
 _CONSENT_BUTTON = re.compile(r"accept|agree|allow|consent|akzept|zustimm|einverstanden|acept|accett|akkoord|aceit")
+_ABOUT_CONSENT = re.compile(r"cookie|consent|privacy|dat(?:a|en|os)|partner|accept|agree|choice|settings")
 _WAITING = re.compile(r"\W*(?:(?:loading|please wait|laden|chargement|cargando)\b.{0,20})?")
 _NEEDS_SCRIPT = re.compile(r"(?:enable|requires?|needs?|without|turn on|activ\w+) javascript|javascript (?:is|must)")
 _MOUNT_POINTS = "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, app-root"
@@ -41,7 +42,7 @@ def wall_of(page: Page, tree: LexborHTMLParser, html: bytes, text: str, scripted
     links = sum(link.kind in HYPERLINKS for link in page.links)
     if links <= 5 and _is_challenge(page, title, text, html):
         return Outcome.CHALLENGE
-    if links <= 20 and ("cookie" in text or "consent" in text) and _is_consent_wall(page, tree, title, text):
+    if links <= 20 and ("cookie" in text or "consent" in text) and _is_consent_wall(page, tree, title):
         return Outcome.CONSENT_WALL
     if scripted and links <= 2 and _is_shell(tree):
         return Outcome.SCRIPT_SHELL
@@ -59,7 +60,7 @@ def _is_challenge(page: Page, title: str, text: str, html: bytes) -> bool:
     return len(text) < _MAX_SHELL_TEXT and bool(_CHALLENGE_WORDS.match(text) or _CHALLENGE_CODE.search(html))
 
 
-def _is_consent_wall(page: Page, tree: LexborHTMLParser, title: str, text: str) -> bool:
+def _is_consent_wall(page: Page, tree: LexborHTMLParser, title: str) -> bool:
     buttons = tree.css("button, input[type=submit], a")
     if not any(_CONSENT_BUTTON.search(f"{node.text()} {node.attrs.sget('value')}".lower()) for node in buttons):
         return False
@@ -67,13 +68,14 @@ def _is_consent_wall(page: Page, tree: LexborHTMLParser, title: str, text: str) 
         return True
     # A banner lies on top of a page that says something else. A wall is all that there is.
     headings = [node.text().strip().lower() for node in tree.css("h1, h2")]
-    about_consent = all(
-        re.search("cookie|consent|privacy|data|partners", node.text().lower()) for node in tree.css("p, li")
-    )
-    return (
-        len(headings) == 1
-        and about_consent
-        and bool(_CONSENT_HEADING.match(headings[0]) and text.startswith(headings[0]))
+    if len(headings) != 1 or not _CONSENT_HEADING.match(headings[0]):
+        return False
+    rest = tree.clone()
+    rest.strip_tags(["head", "a", "button", "label", "h1", "h2"], recursive=True)
+    return all(
+        _ABOUT_CONSENT.search(passage)
+        for passage in rest.text(separator="\0").lower().split("\0")
+        if len(passage.split()) > 2
     )
 
 
