@@ -10,7 +10,7 @@ Points = NDArray[np.complex128]  # x + iy
 
 _STEPS = 80
 _PAIRS_A_STEP = 400_000
-_GRAVITY = 0.06
+_GRAVITY = 0.2
 
 
 def lay_out(count: int, source: NodeIds, target: NodeIds, strength: NDArray[np.float64]) -> Points:

@@ -12,9 +12,9 @@ from webcomm.report.network import Network, Node
 WIDTH, HEIGHT = 800, 560
 _MARGIN = complex(70, 26)
 _MOST_LINES = 2_500
-_MOST_LABELS = 22
+_MOST_LABELS = 16
 _LABEL_LENGTH = 28
-_LETTER, _LINE = 6.6, 15  # the room that a label needs
+_LETTER, _LINE = 7.2, 20  # the room that a label needs
 _COLOURED_GROUPS = 5
 
 
@@ -53,7 +53,7 @@ def draw_map(network: Network) -> Map:
     cited = np.bincount(target[is_inner[source]], minlength=len(nodes))
     largest = np.clip(130 / (len(nodes) + 1) ** 0.5, 4, 13)
     radii = largest * (0.3 + 0.7 * np.sqrt(cited / cited[is_inner].max(initial=1)).clip(max=1))
-    radii = np.where(is_seed, np.maximum(radii, 5), np.where(is_inner, radii, 0.7 * radii))
+    radii = np.where(is_seed, np.maximum(radii, 5), np.where(is_inner, radii, np.maximum(0.7 * radii, 0.35 * largest)))
 
     order = np.lexsort([-cited, ~is_inner, ~is_seed]).tolist()
     labels = dict(_labels([nodes[place].node for place in order], (points - 1j * radii)[order].tolist()))
@@ -68,7 +68,7 @@ def draw_map(network: Network) -> Map:
     inner_lines, outer_lines = (
         _lines(points[source[some]], points[target[some]]) for some in (drawn[inner], drawn[~inner])
     )
-    opacity = min(0.5, 6 / (len(drawn) + 1) ** 0.5)
+    opacity = min(0.5, 8 / (len(drawn) + 1) ** 0.5)
     return Map([dots[place] for place in reversed(order)], inner_lines, outer_lines, opacity, list(colours))
 
 

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from webcomm.errors import InputError
 from webcomm.graph.community import Verdict
 from webcomm.graph.crawl_cut import CrawlCut
 from webcomm.graph.crawl_graph import CrawlGraph
@@ -27,10 +26,12 @@ def explain_in_crawl(cut: CrawlCut, typed: str, json: bool) -> None:
     if crawl.graph.find(name) is None:
         everything = CrawlGraph(crawl.links, crawl.level, False, crawl.seed_nodes, crawl.curation)
         if everything.graph.find(name) is not None:
-            raise InputError(
-                f"{name} is no member: only footer, share, nofollow or embedded links lead to it, and they are no "
-                "votes. To count them, add --all-links."
-            )
+            sentence = "Only footer, share, nofollow or embedded links lead to it. To count them, add --all-links."
+            if json:
+                show_json({"node": name, "member": False, "reason": "no links", "sentence": sentence, "links": []})
+            else:
+                say(f"{name} is no member. {sentence}")
+            return
     verdict = cut.community.verdict(name)
     citing = set(verdict.linked_from)
     evidence = [

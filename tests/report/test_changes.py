@@ -1,0 +1,37 @@
+import json
+
+from tests.report.stored import clique, page, published, stored
+from webcomm.report.changes import Snapshot, compare
+
+SEEDS = ["a0.test", "a1.test", "a2.test"]
+
+
+def pairs(links):
+    return {(link.source, link.target) for link in links}
+
+
+def test_a_link_is_gone_only_if_all_its_pages_were_seen_again(tmp_path):
+    old = [page("a.test", "kept.test", "dropped.test", "twice.test"), page("a.test/x", "unseen.test", "twice.test")]
+    old += [page("a.test/deleted", "deleted.test"), page("a.test/busy", "busy.test")]
+    new = [page("a.test", "kept.test", "added.test"), page("a.test/y", "found.test")]
+    new += [
+        page(f"a.test/{path}", outcome="http-error", status=code) for path, code in [("deleted", 404), ("busy", 503)]
+    ]
+    changes = compare(*(Snapshot(stored(tmp_path / name, pages).path) for name, pages in [("old", old), ("new", new)]))
+    assert {link.target for link in changes.links_gone} == {"dropped.test", "deleted.test"}
+    assert {link.target for link in changes.links_not_fetched} == {"unseen.test", "twice.test", "busy.test"}
+    assert pairs(changes.links_new) == {("a.test", "added.test")}
+    assert pairs(changes.links_first_fetched) == {("a.test", "found.test")}
+    assert changes.links_kept == 1
+
+
+def test_a_lost_member_is_gone_moved_or_only_not_fetched(tmp_path, webcomm):
+    published(tmp_path / "old", [*clique("a"), *clique("b")], SEEDS)
+    now = [*clique("a")[:3], *clique("b"), page("a3.test", outcome="http-error", status=410)]
+    now += [page("a4.test", "new.test", outcome="redirect"), page("new.test", *SEEDS)]
+    published(tmp_path / "new", now, SEEDS)
+    changes = json.loads(webcomm("diff", "old", "new", "--json").stdout)
+    lost = {change["node"]: change["state"] for change in changes["members_lost"]}
+    assert lost == {"a3.test": "gone", "a4.test": "moved", "a5.test": "not fetched"}
+    assert changes["members_gained"] == [{"node": "new.test", "state": "not fetched"}]
+    assert "Members lost: 3" in webcomm("diff", "old/cuts/1", "new").stdout

@@ -1,0 +1,82 @@
+import networkx as nx
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.report.stored import page, published, rows, stored, two_cliques
+from webcomm.errors import InputError
+from webcomm.report.exports import export
+from webcomm.report.results import latest_findings
+from webcomm.store.folder import CrawlFolder
+
+READERS = {"gexf": nx.read_gexf, "graphml": nx.read_graphml}
+
+
+@pytest.fixture(scope="module")
+def crawl(tmp_path_factory):
+    pages = [*two_cliques(), page("a1.test/more", "a2.test", "a2.test/x", "a1.test", title="more")]
+    pages[0].title = "=1+1"
+    return published(tmp_path_factory.mktemp("crawl"), pages, columns={'Land & "sea"': "Perú"})
+
+
+def findings(path):
+    return latest_findings(CrawlFolder.open(path))
+
+
+@pytest.mark.parametrize("format", READERS)
+def test_networkx_reads_nodes_weights_and_examples_back(crawl, tmp_path, format):
+    graph = READERS[format](*export(findings(crawl), format, tmp_path))
+    assert graph.is_directed()
+    seed, miss = graph.nodes["a0.test"], graph.nodes["b0.test"]
+    assert (seed["role"], seed["member"], seed["rank"], seed['Land & "sea"']) == ("seed", True, 1, "Perú")
+    assert (miss["role"], miss["member"]) == ("near miss", False)
+    assert graph.edges["a1.test", "a2.test"]["weight"] == 2  # three links, on two pages
+    assert graph.edges["a5.test", "b0.test"]["example_url"] == "http://a5.test/links"
+    assert not graph.has_edge("b0.test", "a5.test")
+    assert not nx.number_of_selfloops(graph)
+
+
+def test_positions_keep_a_group_together(crawl):
+    positions = nx.get_node_attributes(nx.read_gexf(crawl / "graph.gexf"), "viz")
+    at = {name: complex(viz["position"]["x"], viz["position"]["y"]) for name, viz in positions.items()}
+    assert 0 < abs(at["a1.test"] - at["a2.test"]) < abs(at["a1.test"] - at["b0.test"])
+
+
+@settings(max_examples=30)
+@given(
+    title=st.text(st.one_of(st.characters(), st.sampled_from("<>&\"']\0\x1b\uffff"))),
+    format=st.sampled_from([*READERS]),
+)
+def test_any_title_leaves_the_graph_files_valid(crawl, tmp_path_factory, title, format):
+    found = findings(crawl)
+    found.network.nodes[0].title = f"x{title}x"
+    graph = READERS[format](*export(found, format, tmp_path_factory.mktemp("export")))
+    assert graph.nodes["a0.test"]["title"] == f"x{title}x" or not title.isprintable()
+    assert len(graph) == len(found.network.nodes)
+
+
+def test_tables_have_gephis_names_and_no_formula(crawl, tmp_path, webcomm):
+    assert webcomm("export", crawl, "--format", "csv", "--out", "new/g.csv").returncode == 0
+    seed, edge = rows(tmp_path / "new/g-nodes.csv")[0], rows(tmp_path / "new/g-edges.csv")[0]
+    assert (seed["Id"], seed["Label"], seed["title"]) == ("a0.test", "a0.test", "'=1+1")
+    assert [*edge.items()][:4] == [("Source", "a0.test"), ("Target", "a1.test"), ("Type", "Directed"), ("Weight", "1")]
+
+
+def test_a_blocklist_blocks_the_members_and_no_more(tmp_path):
+    names = ["a.test", "u.test/~ann", "medium.com/@bob", "medium.com", "c.test"]
+    pages = [*(page(name, *names) for name in names), *two_cliques(), page("a.test/x", "b0.test", "old.test")]
+    pages.append(page("old.test", "c.test", outcome="redirect"))
+    found = findings(published(tmp_path, pages, names))
+    found.network.nodes[0].node = "*.test"
+    lines = export(found, "blocklist", tmp_path)[0].read_text().splitlines()
+    rules = {line for line in lines if not line.startswith("!")}
+    assert rules == {"||u.test/~ann^$all", "||medium.com/@bob^$all", "||c.test^", "||old.test^"}
+    assert "! near miss: ||b0.test^" in lines
+
+
+def test_a_crawl_without_a_cut_exports_its_sites_but_no_blocklist(tmp_path):
+    found = findings(stored(tmp_path, two_cliques()).path)
+    graph = nx.read_graphml(*export(found, "graphml", tmp_path))
+    assert (len(graph), graph.number_of_edges()) == (12, 61)
+    with pytest.raises(InputError, match="no community to block"):
+        export(found, "blocklist", tmp_path)
