@@ -1,9 +1,13 @@
 import subprocess
+from contextlib import ExitStack
 
 import pytest
 from hypothesis import settings
 
 from tests.needs import BIN
+from tests.web import Crawled, Web
+
+UNTHROTTLED = {"DOWNLOAD_DELAY": 0, "AUTOTHROTTLE_ENABLED": 0}
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -20,3 +24,58 @@ def webcomm(tmp_path):
         return result
 
     return run
+
+
+@pytest.fixture
+def serve():
+    """Serve pages on loopback until the test ends."""
+    with ExitStack() as servers:
+        yield lambda pages, **options: servers.enter_context(Web(pages, **options))
+
+
+@pytest.fixture
+def start(tmp_path):
+    """Start a crawl of a Web into `out`, unthrottled. Upper-case options are settings, the others arguments."""
+    processes = []
+
+    def start(web, spider="broad", proxied=True, polite=False, preexec_fn=None, **options):
+        options = {"seeds": "a.test", "out": "out"} | ({} if polite else UNTHROTTLED) | options
+        given = {name: value for name, value in options.items() if value is not None}
+        words = [
+            word for name, value in given.items() for word in ("-s" if name.isupper() else "-a", f"{name}={value}")
+        ]
+        process = subprocess.Popen(
+            [BIN / "webcomm", "crawl", spider, *words],
+            cwd=tmp_path,
+            env=web.environment(proxied),
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+            preexec_fn=preexec_fn,
+        )
+
+        def result():
+            stdout, stderr = process.communicate(timeout=180)
+            assert "Traceback" not in stderr, stderr
+            return Crawled(tmp_path / (options["out"] or ""), web, process.returncode, stdout, stderr)
+
+        process.result = result
+        processes.append(process)
+        return process
+
+    yield start
+    for process in processes:
+        process.kill()
+        process.wait()
+
+
+@pytest.fixture
+def crawl(serve, start):
+    """Crawl a Web, or pages to serve as one, to the end: `crawl({"a.test/": link_to("b.test")}, "focused")`."""
+
+    def crawl(pages, spider="broad", succeeds=True, **options):
+        result = start(pages if isinstance(pages, Web) else serve(pages), spider, **options).result()
+        assert (result.returncode == 0) == succeeds, result.stdout + result.stderr
+        return result
+
+    return crawl

@@ -1,8 +1,9 @@
-"""The frontier's plain records."""
+"""The plain records that travel from the frontier to the crawl folder."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from webcomm.store.records import Page
 from webcomm.urls.address import Address
 
 
@@ -11,6 +12,7 @@ class Hop(NamedTuple):
 
     url: str
     status: int
+    kind: str  # redirect or refresh
     cookies: list[str]
 
 
@@ -22,6 +24,19 @@ class Task:
     depth: int = 0
     priority: float = 0  # lowest first; ties in the order of offering
     round: int = 0
+    trap: str = ""  # the trap that the link may belong to
+    allowance: int = 0  # how many pages that trap may have
+    underway: bool = False  # leased before, so its next request is already paid for
     hops: tuple[Hop, ...] = ()
-    failures: int = 0
-    render: bool = False
+    failures: int = 0  # at the current address
+    retried: int = 0  # requests that failed and were sent again
+
+
+@dataclass(slots=True)
+class Visit:
+    """The item: a finished task with its page, preceded by one page for each redirect."""
+
+    task: Task
+    pages: list[Page]
+    pause: float  # seconds before the host is due again
+    requested: bool  # false if the last address was refused without asking its server

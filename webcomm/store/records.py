@@ -100,6 +100,7 @@ class Page:
     relevance: float | None = None  # similarity to a best-first crawl's query
     depth: int = 0
     round: int = 0
+    trap: str = ""  # the suspected trap on whose allowance the page was fetched
     requests: int = 0
     fetched_at: datetime = field(default_factory=lambda: datetime.now(UTC))
 
@@ -123,6 +124,7 @@ SCHEMAS = {
         _strings("url", "fetch_url", "site", "outcome")
         | {"status": pa.int32()}
         | _strings("detail", "content_type", "title", "description", "keywords", "language", "checksum", "copy_of")
+        | _strings("trap")
         | {"noindex": pa.bool_(), "nofollow": pa.bool_(), "size": pa.int64(), "fingerprint": pa.int64()}
         | {"relevance": pa.float64(), "depth": pa.int32(), "round": pa.int32(), "requests": pa.int32()}
         | {"fetched_at": pa.timestamp("ms", "UTC")}

@@ -1,0 +1,126 @@
+"""Small webs for tests, served on loopback: as a proxy for `.test` names, or directly."""
+
+import json
+import os
+import threading
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import NamedTuple
+
+import pyarrow.dataset
+
+
+@dataclass
+class Reply:
+    body: object = ""  # text, bytes, or an iterator of bytes
+    status: int = 200
+    headers: dict = field(default_factory=dict)
+    content_type: str = "text/html; charset=utf-8"
+    delay: float = 0
+
+
+class Asked(NamedTuple):
+    name: str  # host and path, as in `a.test/x?y`
+    time: float
+    headers: dict
+
+
+def redirect(location, status=301, **headers):
+    return Reply("", status, {"Location": location, **headers})
+
+
+def link_to(*targets):
+    """Links to paths (`/x`), or to hosts with an optional path (`b.test/x`)."""
+    hrefs = (target if target.startswith(("/", "http")) else f"http://{target}" for target in targets)
+    return "".join(f'<a href="{href}">link</a> ' for href in hrefs)
+
+
+class Web(ThreadingHTTPServer):
+    """`pages` is a dict or a function from `a.test/path` to HTML, a Reply, a function of the request, or None."""
+
+    request_queue_size = 512
+
+    def __init__(self, pages, address="127.0.0.1", tls=None):
+        super().__init__((address, 0), _Handler)
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
+        self.pages, self.asked = pages, []
+        self.host = f"{address}:{self.server_port}"
+        threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+    def handle_error(self, request, client_address):
+        """Crawlers hang up."""
+
+    @property
+    def fetched(self):
+        """The pages asked for, in order, robots.txt aside."""
+        return [asked.name for asked in self.asked if not asked.name.endswith("/robots.txt")]
+
+    def environment(self, proxied=True):
+        plain = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
+        return plain | dict.fromkeys(["http_proxy", "https_proxy"] * proxied, f"http://{self.host}")
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    wbufsize = -1
+
+    def do_GET(self):
+        asked = Asked(self.path.removeprefix("http://"), time.monotonic(), dict(self.headers))
+        self.server.asked.append(asked)
+        pages = self.server.pages
+        reply = pages(asked.name) if callable(pages) else pages.get(asked.name)
+        reply = reply(asked) if callable(reply) else reply
+        reply = Reply("", 404) if reply is None else reply if isinstance(reply, Reply) else Reply(reply)
+        time.sleep(reply.delay)
+        body = reply.body.encode() if isinstance(reply.body, str) else reply.body
+        whole = isinstance(body, bytes)
+        length = {"Content-Length": len(body)} if whole else {"Connection": "close"}
+        self.send_response(reply.status)
+        for name, value in {"Content-Type": reply.content_type, **length, **reply.headers}.items():
+            self.send_header(name, value)
+        self.end_headers()
+        with suppress(ConnectionError):
+            for chunk in [body] if whole else body:
+                self.wfile.write(chunk)
+                self.wfile.flush()
+
+    def log_message(self, *_):
+        pass
+
+
+@dataclass
+class Crawled:
+    """A finished process, the folder that it wrote, and the web that it saw."""
+
+    out: object
+    web: Web
+    returncode: int
+    stdout: str
+    stderr: str
+
+    def rows(self, table):
+        return pyarrow.dataset.dataset(self.out / table).to_table().to_pylist()
+
+    @cached_property
+    def pages(self):
+        return {row["url"]: row for row in self.rows("pages")}
+
+    @cached_property
+    def outcomes(self):
+        return {url.removeprefix("http://"): row["outcome"] for url, row in self.pages.items()}
+
+    @cached_property
+    def edges(self):
+        return {(row["source"], row["target"]): row for row in self.rows("edges")}
+
+    @property
+    def manifest(self):
+        return json.loads((self.out / "manifest.json").read_text())

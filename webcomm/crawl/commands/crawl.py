@@ -1,0 +1,61 @@
+"""`scrapy crawl` and `webcomm crawl`, with one-line errors and an exit status that tells."""
+
+import argparse
+import asyncio
+import gc
+import sys
+
+from scrapy.cmdline import execute
+from scrapy.commands import crawl
+from scrapy.settings import Settings
+
+from webcomm.errors import InputError, did_you_mean
+from webcomm.params import BroadParams, FocusedParams
+
+_SPIDERS = {"focused": FocusedParams, "broad": BroadParams}
+
+
+class Command(crawl.Command):
+    requires_project = False
+
+    def syntax(self) -> str:
+        return "focused|broad -a seeds=URL,URL [-a NAME=VALUE …] [-s SETTING=VALUE …]"
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        for spider, params in _SPIDERS.items():
+            fields = "; ".join(f"{name} ({field.description})" for name, field in params.model_fields.items())
+            parser.add_argument_group(f"Arguments of {spider}", fields)
+
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        try:
+            self._crawl(args, opts.spargs)
+        except InputError as error:
+            sys.exit(str(error))
+        except OSError as error:
+            cause = error.strerror or error
+            sys.exit(f"Cannot write the crawl folder: {cause}. Mend that, and run the same command to go on.")
+
+    def _crawl(self, words: list[str], arguments: dict[str, str]) -> None:
+        process = self.crawler_process
+        assert process
+        if not words or words[0] not in process.spider_loader.list():
+            hint = did_you_mean(words[0], _SPIDERS) if words else ""
+            raise InputError(f"Name a spider first: focused or broad.{hint}")
+        if words[1:]:
+            raise InputError(f"{words[1]} is not understood. Give each argument as -a NAME=VALUE, without spaces.")
+        crawler = self._create_crawler(words[0])
+        running = asyncio.ensure_future(process.crawl(crawler, **arguments))
+        # A crawl makes millions of small objects and few cycles.
+        gc.freeze()
+        gc.set_threshold(50_000)
+        process.start()
+        if running.done() and (failure := running.exception() or getattr(crawler.spider, "failure", None)):
+            raise failure
+
+
+def main(arguments: list[str]) -> None:
+    """Run the command with webcomm's settings, whichever Scrapy project the working folder is in."""
+    settings = Settings()
+    settings.setmodule("webcomm.settings")
+    execute(["webcomm", "crawl", *arguments], settings)

@@ -1,0 +1,62 @@
+"""Scrapy's settings for webcomm. Change any of them with `-s NAME=VALUE`."""
+
+BOT_NAME = "webcomm"
+SPIDER_MODULES = ["webcomm.spiders"]
+COMMANDS_MODULE = "webcomm.crawl.commands"
+
+# Politeness
+CONTACT = ""  # a URL or mail address for webmasters, added to the user agent
+USER_AGENT = "webcomm (link research crawler)"
+ROBOTSTXT_OBEY = True
+ROBOTSTXT_USER_AGENT = BOT_NAME  # the whole user agent could match another robot's group
+ROBOTSTXT_EXPIRY = 24 * 3600
+CONCURRENT_REQUESTS = 64
+CONCURRENT_REQUESTS_PER_DOMAIN = 1
+DOWNLOAD_DELAY = 1.0
+DOWNLOAD_DELAY_JITTER = 0
+AUTOTHROTTLE_ENABLED = True
+AUTOTHROTTLE_START_DELAY = 0
+AUTOTHROTTLE_MAX_DELAY = 30
+
+# Guards
+ALLOW_PRIVATE_ADDRESSES = False
+DOWNLOAD_VERIFY_CERTIFICATES = True
+DOWNLOAD_MAXSIZE = 20 * 1024 * 1024
+DOWNLOAD_TIMEOUT = 60
+DOWNLOAD_FAIL_ON_DATALOSS = False  # a browser shows what arrived
+DNS_TIMEOUT = 20
+REACTOR_THREADPOOL_MAXSIZE = 32  # name look-ups wait for a thread
+TELNETCONSOLE_ENABLED = False
+REMOTE_CONTROL_ENABLED = False
+
+LOG_LEVEL = "ERROR"
+CHROMIUM = "chromium"  # the browser for render=true: a name on PATH, or a path
+
+SCHEDULER = "webcomm.crawl.scheduler.FrontierScheduler"
+DOWNLOAD_HANDLERS = {
+    "http": "webcomm.crawl.connections.DownloadHandler",
+    "https": "webcomm.crawl.connections.DownloadHandler",
+    "data": None,
+    "file": None,
+    "ftp": None,
+    "s3": None,
+}
+DOWNLOADER_MIDDLEWARES = {
+    "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
+    "webcomm.crawl.politeness.Politeness": 50,
+    "webcomm.crawl.robots.RobotsMiddleware": 100,
+    "webcomm.crawl.guards.AddressGuard": 760,  # after the proxy is chosen
+    # Redirects and retries go back through the frontier, to wait for their host's turn.
+    "scrapy.downloadermiddlewares.redirect.RedirectMiddleware": None,
+    "scrapy.downloadermiddlewares.redirect.MetaRefreshMiddleware": None,
+    "scrapy.downloadermiddlewares.retry.RetryMiddleware": None,
+    "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
+    "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
+}
+SPIDER_MIDDLEWARES_BASE: dict[str, int] = {}  # these act on requests, and our callbacks yield none
+ITEM_PIPELINES = {
+    "webcomm.pipelines.normalise.NormalisePipeline": 100,
+    "webcomm.pipelines.feed.FeedPipeline": 200,
+    "webcomm.pipelines.parquet.ParquetPipeline": 300,
+}
+CONCURRENT_ITEMS = 1  # Scrapy starts this many workers for each response
