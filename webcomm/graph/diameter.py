@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from webcomm.graph.engine import Direction, IgraphEngine, ScipyEngine, Search
+from webcomm.graph.engine import Direction, Engine, Search
 from webcomm.graph.graph import Graph, Mask, NodeIds, nameless
 
 _SWEEPS = 3
@@ -19,7 +19,7 @@ class Bounds:
 class Diameters:
     """Collects the longest paths that searches have found."""
 
-    def __init__(self, graph: Graph, measure: IgraphEngine | ScipyEngine, core: Mask) -> None:
+    def __init__(self, graph: Graph, measure: Engine, core: Mask) -> None:
         self._graph, self._measure, self._core = graph, measure, core
         self._longest = self._longest_in_core = 0
 

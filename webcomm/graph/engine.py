@@ -35,7 +35,7 @@ class Search:
         return len(self.layers) - 1
 
 
-def engine(graph: Graph) -> "IgraphEngine | ScipyEngine":
+def engine(graph: Graph) -> "Engine":
     return ScipyEngine(graph) if len(graph) + graph.out.nnz > LARGE else IgraphEngine(graph)
 
 
@@ -104,6 +104,9 @@ class ScipyEngine:
     def _both_ways(self) -> csr_array:
         require_memory(10 * self._graph.out.nnz, f"An undirected search of {self._graph.out.nnz:,} links")
         return self._graph.out + self._graph.into
+
+
+Engine = IgraphEngine | ScipyEngine
 
 
 def weighted(links: csr_array) -> csr_array:

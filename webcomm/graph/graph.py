@@ -99,11 +99,6 @@ def pair_up(source: NodeIds, target: NodeIds) -> Pairs:
     return pairs
 
 
-def ends(pairs: Pairs) -> NDArray[np.int32]:
-    """A view of the pairs as node numbers: target, source, target, source, …"""
-    return pairs.view("<i4")
-
-
 def chunks(array: NDArray[Any]) -> Iterator[NDArray[Any]]:
     return (array[start : start + _CHUNK] for start in range(0, len(array), _CHUNK))
 
@@ -111,12 +106,17 @@ def chunks(array: NDArray[Any]) -> Iterator[NDArray[Any]]:
 def _without_repeats(pairs: Pairs) -> Pairs:
     kept = 0
     for chunk in chunks(pairs):
-        distinct = chunk[np.diff(chunk, prepend=pairs[kept - 1] if kept else -1) != 0]
+        distinct = chunk[chunk != np.concatenate([[pairs[kept - 1] if kept else -1], chunk[:-1]])]
         pairs[kept : kept + len(distinct)] = distinct
         kept += len(distinct)
     return pairs[:kept]
 
 
 def _rows(pairs: Pairs, nodes: int) -> csr_array:
-    starts = pairs.searchsorted(np.arange(nodes + 1) << 32).astype(np.int32)
-    return csr_array((np.ones(len(pairs), bool), ends(pairs)[::2].copy(), starts), shape=(nodes, nodes))
+    starts, targets = np.zeros(nodes + 1, np.int32), np.empty(len(pairs), np.int32)
+    for chunk, target in zip(chunks(pairs), chunks(targets), strict=True):
+        target[:] = chunk
+        first = chunk[0] >> 32
+        counts = np.bincount((chunk >> 32) - first)
+        starts[first + 1 : first + 1 + len(counts)] += counts
+    return csr_array((np.ones(len(pairs), bool), targets, starts.cumsum(dtype=np.int32)), shape=(nodes, nodes))

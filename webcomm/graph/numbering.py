@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from webcomm.graph.graph import Graph, Pairs, chunks, ends, pair_up
+from webcomm.graph.graph import Graph, Pairs, chunks, pair_up
 from webcomm.graph.memory import require_memory
 
 _LEAST_BYTES_TO_MERGE = 64 << 20
@@ -29,9 +29,10 @@ def numbered(links: NamedLinks) -> Graph:
     if links.span:
         pairs = _joined(_offsets(links.batches, links.span), links.expected)
         present = np.zeros(len(links.span), bool)
-        for chunk in chunks(ends(pairs)):
-            present[chunk] = True
-        names = pa.array(np.flatnonzero(present) + links.span.start)
+        for chunk in chunks(pairs.view(np.int32)):
+            present[chunk.astype(np.intp)] = True
+        values = np.flatnonzero(present) + links.span.start
+        names = pa.Array.from_buffers(pa.int64(), len(values), [None, pa.py_buffer(values)])  # also without pandas
         numbers = np.cumsum(present, dtype=np.int32) - 1
     else:
         dictionary = _Dictionary()
@@ -42,8 +43,8 @@ def numbered(links: NamedLinks) -> Graph:
         numbers = np.empty(len(names), np.int32)
         numbers[order] = np.arange(len(names))
     pa.default_memory_pool().release_unused()
-    for chunk in chunks(ends(pairs)):
-        chunk[:] = numbers.take(chunk)
+    for chunk in chunks(pairs.view(np.int32)):
+        chunk[:] = numbers.take(chunk, mode="clip")
     return Graph.from_pairs(names, pairs)
 
 

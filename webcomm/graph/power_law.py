@@ -19,6 +19,7 @@ from webcomm.errors import InputError
 from webcomm.graph.progress import progress
 
 Floats = NDArray[np.float64]
+Indices = NDArray[np.intp] | np.intp | int
 
 LEAST_TAIL = 50
 LEAST_DISTINCT = 4
@@ -27,7 +28,6 @@ _ALPHA_RANGE = (1.01, 20.0)
 _LARGEST_VALUE = 1e15
 _HOPELESS = 2.0  # a distance times √n that chance exceeds less than once in a thousand samples
 _NEAR_TIE = 1.25
-_PROBES = np.linspace(0.1, 0.9, 9)
 
 
 @dataclass(frozen=True)
@@ -132,19 +132,24 @@ def _best_fit(data: Histogram) -> _Fit | None:
     alpha = _likeliest_alpha(values[starts], (_from_each(data.counts * np.log(values)) / at_least)[starts])
     scale = zeta(alpha, values[starts])
 
-    # The distance at a few quantiles bounds each candidate's from below, so that most need no full comparison.
-    probes = np.minimum(np.searchsorted(-at_least, -np.outer(_PROBES, at_least[starts])), len(values) - 1)
-    bounds = np.abs(zeta(alpha, values[probes]) / scale - at_least[probes] / at_least[starts]).max(axis=0)
-    order = np.argsort(bounds, kind="stable")
+    def gaps(start: Indices, at: Indices) -> Floats:
+        """The two distributions are farthest apart just before or just after one of the values."""
+        before = zeta(alpha[start], values[at]) / scale[start] - at_least[at] / at_least[start]
+        after = before - values[at] ** -alpha[start] / scale[start] + data.counts[at] / at_least[start]
+        return np.maximum(np.abs(before), np.abs(after))
 
     def closest(limits: Floats) -> _Fit | None:
-        best = None
-        for start in order[bounds[order] <= limits[order]].tolist():
-            if best and bounds[start] > best.ks:
-                break
-            ks = _distance(data.tail(start), alpha[start])
-            if ks <= limits[start] and not (best and best.ks <= ks):
-                best = _Fit(start, float(alpha[start]), ks)
+        # Where one candidate fits worst, its neighbours fit badly too, so few need a full comparison.
+        best, left, lower_bounds = None, starts, np.zeros(len(starts))
+        while len(left):
+            start = int(left[lower_bounds[left].argmin()])
+            tail_gaps = gaps(start, np.arange(start, len(values)))
+            worst, ks = start + tail_gaps.argmax(), float(tail_gaps.max())
+            if ks < limits[start]:
+                best, limits = _Fit(start, float(alpha[start]), ks), np.minimum(limits, ks)
+            covering = left[left <= worst]
+            lower_bounds[covering] = np.maximum(lower_bounds[covering], gaps(covering, worst))
+            left = left[(lower_bounds[left] < limits[left]) & (left != start)]
         return best
 
     best, hopeless = closest(np.full(len(starts), np.inf)), _HOPELESS / np.sqrt(at_least[starts])
@@ -152,14 +157,6 @@ def _best_fit(data: Histogram) -> _Fit | None:
         # With millions of values, a fit to the body can be the closest and yet be far beyond chance.
         return closest(np.minimum(hopeless, best.ks * _NEAR_TIE)) or best
     return best
-
-
-def _distance(tail: Histogram, alpha: float) -> float:
-    """The largest gap between the two distributions, which lies just before or just after one of the values."""
-    beyond, shares = zeta(alpha, tail.values), tail.counts / tail.counts.sum()
-    before = beyond / beyond[0] - _from_each(shares)
-    after = before - tail.values**-alpha / beyond[0] + shares
-    return float(max(np.abs(before).max(), np.abs(after).max()))
 
 
 def _from_each(amounts: Floats) -> Floats:
