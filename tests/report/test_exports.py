@@ -15,6 +15,7 @@ READERS = {"gexf": nx.read_gexf, "graphml": nx.read_graphml}
 @pytest.fixture(scope="module")
 def crawl(tmp_path_factory):
     pages = [*two_cliques(), page("a1.test/more", "a2.test", "a2.test/x", "a1.test", title="more")]
+    pages.append(page("a1.test/?a=1&b='", "b5.test"))
     pages[0].title = "=1+1"
     return published(tmp_path_factory.mktemp("crawl"), pages, columns={'Land & "sea"': "Perú"})
 
@@ -32,6 +33,7 @@ def test_networkx_reads_nodes_weights_and_examples_back(crawl, tmp_path, format)
     assert (miss["role"], miss["member"]) == ("near miss", False)
     assert graph.edges["a1.test", "a2.test"]["weight"] == 2  # three links, on two pages
     assert graph.edges["a5.test", "b0.test"]["example_url"] == "http://a5.test/links"
+    assert graph.edges["a1.test", "b5.test"]["example_url"] == "http://a1.test/?a=1&b=%27"
     assert not graph.has_edge("b0.test", "a5.test")
     assert not nx.number_of_selfloops(graph)
 

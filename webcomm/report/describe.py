@@ -12,6 +12,7 @@ from webcomm.content.topic import distinctive_terms
 from webcomm.graph.bow_tie import bow_tie
 from webcomm.graph.crawl_graph import CrawlGraph
 from webcomm.graph.crawl_links import CrawlLinks, is_any
+from webcomm.graph.engine import ScipyEngine
 from webcomm.graph.graph import Graph, NodeIds
 from webcomm.report.findings import Facts, Findings, Growth, Shape
 from webcomm.report.health import PAGE_COLUMNS, SeedHealth, failures, seed_health
@@ -150,7 +151,7 @@ def _shape(graph: Graph, unread: int) -> Shape:
         values, counts = np.unique(degrees[degrees > 0], return_counts=True)
         return dict(zip(values.tolist(), counts.tolist(), strict=True))
 
-    tie = bow_tie(graph)
+    tie = bow_tie(graph, ScipyEngine)  # igraph takes longer to import than this takes to run
     parts = {
         name.rstrip("_"): getattr(tie, name) for name in ("scc", "in_", "out", "tendrils", "tubes", "disconnected")
     }

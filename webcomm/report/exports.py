@@ -2,11 +2,15 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 from html import escape
 from itertools import islice
 from pathlib import Path
+from string import Formatter
 from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from webcomm.errors import InputError
 from webcomm.report.findings import Findings
@@ -51,7 +55,8 @@ def _write_tables(findings: Findings, nodes: Path, edges: Path) -> list[Path]:
     network, attributes = findings.network, _attributes(findings)
     rows = ([node.node, node.node, *map(node.value, attributes)] for node in network.nodes)
     write_csv(nodes, ["Id", "Label", *attributes], rows)
-    links = ((source, target, "Directed", *rest) for source, target, *rest in _links(network))
+    batches = (zip(*batch.to_pydict().values(), strict=True) for batch in network.links.to_batches(_LINKS_AT_ONCE))
+    links = ((source, target, "Directed", *rest) for batch in batches for source, target, *rest in batch)
     write_csv(edges, ["Source", "Target", "Type", "Weight", "example_url"], links)
     return [nodes, edges]
 
@@ -67,12 +72,19 @@ def _attributes(findings: Findings) -> dict[str, type]:
     }
 
 
-def _links(network: Network) -> Iterator[tuple[str, str, int, str]]:
-    for batch in network.links.to_batches(_LINKS_AT_ONCE):
-        yield from zip(*batch.to_pydict().values(), strict=True)
+def _edges(network: Network, template: str) -> Iterator[str]:
+    """Fill in an XML template for each link, whole columns at a time. Addresses hold no control characters."""
+    links = network.links.append_column("id", [np.arange(len(network.links))])
+    for batch in links.to_batches(_LINKS_AT_ONCE):
+        parts = []
+        for text, name, *_ in Formatter().parse(template):
+            column = batch[name].cast(pa.string()) if name else ""
+            for mark in '&<"':
+                column = pc.replace_substring(column, mark, escape(mark))
+            parts += [text, column]
+        yield "\n".join(pc.binary_join_element_wise(*parts, "").to_pylist())
 
 
-@lru_cache(maxsize=1 << 14, typed=True)
 def _xml(value: object) -> str:
     return str(value).lower() if isinstance(value, bool) else escape(_NOT_XML.sub(" ", str(value)))
 
@@ -96,11 +108,11 @@ def _gexf(findings: Findings) -> Iterator[str]:
         yield f'<viz:position x="{point.real:.1f}" y="{point.imag:.1f}" z="0"/>'
         yield f'<viz:size value="{min(4 + node.links_in**0.5, 30):.1f}"/></node>'
     yield "</nodes><edges>"
-    for number, (source, target, weight, example) in enumerate(_links(network)):
-        yield (
-            f'<edge id="{number}" source="{_xml(source)}" target="{_xml(target)}" weight="{weight}">'
-            f'<attvalues><attvalue for="e0" value="{_xml(example)}"/></attvalues></edge>'
-        )
+    yield from _edges(
+        network,
+        '<edge id="{id}" source="{source}" target="{target}" weight="{weight}">'
+        '<attvalues><attvalue for="e0" value="{example}"/></attvalues></edge>',
+    )
     yield "</edges></graph></gexf>"
 
 
@@ -120,11 +132,11 @@ def _graphml(findings: Findings) -> Iterator[str]:
             if value is not None:
                 yield f'<data key="n{key}">{_xml(value)}</data>'
         yield "</node>"
-    for source, target, weight, example in _links(network):
-        yield (
-            f'<edge source="{_xml(source)}" target="{_xml(target)}">'
-            f'<data key="weight">{weight}</data><data key="example">{_xml(example)}</data></edge>'
-        )
+    yield from _edges(
+        network,
+        '<edge source="{source}" target="{target}">'
+        '<data key="weight">{weight}</data><data key="example">{example}</data></edge>',
+    )
     yield "</graph></graphml>"
 
 

@@ -8,7 +8,7 @@ from webcomm.graph.graph import NodeIds
 
 Points = NDArray[np.complex128]  # x + iy
 
-_STEPS = 80
+_STEPS = 60
 _PAIRS_A_STEP = 400_000
 _GRAVITY = 0.2
 

@@ -24,6 +24,7 @@ def write_report(findings: Findings, path: Path) -> None:
         trim_blocks=True,
         lstrip_blocks=True,
         finalize=_as_text,
+        optimized=False,  # folding constants costs more than it saves in one rendering
     )
     templates.filters.update(link=_link, cited=_cited, counted=counted, number="{:,}".format, tail=draw_tail)
     page = templates.get_template("page.html").render(
