@@ -1,85 +1,44 @@
 """Find the community of some seeds in a graph."""
 
-import random
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import get_args
 
-import igraph
 import numpy as np
-from scipy.sparse import triu
 
 from webcomm.errors import InputError
-from webcomm.graph.cut import minimum_cut
-from webcomm.graph.graph import Graph
-from webcomm.graph.neighbourhood import Floats, Neighbourhood, votes
-from webcomm.graph.partial import unknowns
-from webcomm.params import Method
+from webcomm.graph.finding import Finding, Question
+from webcomm.graph.flake import exact_community, flake_community
+from webcomm.graph.flow import flow_community
+from webcomm.graph.graph import Graph, NodeIds
+from webcomm.graph.lookup import find_node, require_node
+from webcomm.graph.neighbourhood import LINK_ENDS, NO_NODES, neighbours
+from webcomm.graph.verdict import Judge, Verdict
+from webcomm.params import Method, split_commas
 
-Reason = Literal[
-    "seed",
-    "included",
-    "linked",  # the cut put it with the seeds
-    "excluded",
-    "sink",
-    "hub",
-    "peeled",  # by `strict`
-    "not fetched",
-    "only links in",  # it links to members, and none links back
-    "too few links",
-    "no links",  # to or from any member
-]
-Flag = Literal["no member links to it", "unreadable", "stray seed"]
-
-
-@dataclass(frozen=True)
-class Verdict:
-    """Why one node is in the community, or is not."""
-
-    node: str
-    member: bool
-    reason: Reason
-    confidence: float  # from 0 to 1 that it belongs: a score to rank by, not a probability
-    links_inside: int  # neighbours, in either direction, that are members
-    links_outside: int
-    linked_from: list[str]  # the members that link to it, best first
-    links_to: list[str]  # the members that it links to, best first
-    group: str  # its group of seeds, a key of `Community.groups`; empty for a non-member
-    flags: list[Flag]
+NEARLY_ALL = 0.9
 
 
 @dataclass(frozen=True)
 class Community:
     members: list[str]  # the seeds, then the rest with the surest first
-    flow: float  # the capacity of the cut, in links
+    flow: float  # the capacity of the cut
     seeds: list[str]
     groups: dict[str, list[str]]  # seeds that belong together, under the name of the first
     strays: list[str]  # lone seeds that do not fit the others
+    promoted: list[str]  # the seeds, and for `flake` the members that its rounds made seeds
     hubs: list[str]
-    near_misses: list[str]  # the best non-members, best first
+    near_misses: list[str]  # the best non-members that have a link with a member, best first
     warnings: list[str]
-    _near: Neighbourhood = field(repr=False, compare=False)
-    _score: Floats = field(repr=False, compare=False)
-
-    def verdicts(self, names: Iterable[str]) -> list[Verdict]:
-        return [self.verdict(name) for name in names]
+    _judge: Judge = field(repr=False, compare=False)
 
     def verdict(self, name: str) -> Verdict:
-        graph = self._near.graph
-        node = np.array([_find(graph, name)])
-        out, into = (set(graph.names_of(votes(graph, way, node).indices)) for way in (graph.out, graph.into))
-        links_to, linked_from = ([m for m in self.members if m in way] for way in (out, into))
-        inside, member = len({*links_to, *linked_from}), name in self.members
-        reason: Reason = "seed" if name in self.seeds else "linked" if member else "too few links"
-        score = float(self._score[self._near.mask(node)].sum())
-        outside, group = len(out | into) - inside, self.seeds[0] * member
-        return Verdict(name, member, reason, score, inside, outside, linked_from, links_to, group, [])
+        """Why a node of the graph is a member, or is not."""
+        return self.verdicts([name])[0]
 
-
-def _find(graph: Graph, name: str) -> int:
-    if (node := graph.find(name)) is None:
-        raise InputError(f"{name} is not in the graph.")
-    return node
+    def verdicts(self, names: Iterable[str]) -> list[Verdict]:
+        nodes = [require_node(self._judge.graph, name, "The node") for name in names]
+        return self._judge.verdicts(np.array(nodes, np.int64))
 
 
 def find_community(
@@ -94,27 +53,105 @@ def find_community(
     include: Iterable[str] = (),
     exclude: Iterable[str] = (),
 ) -> Community:
-    """Find the nodes that belong with the seeds, as the source side of a minimum cut."""
-    seeds = list(seeds)
-    ids, kept, barred = (np.array([_find(graph, n) for n in ns], int) for ns in (seeds, include, [*sinks, *exclude]))
-    near = Neighbourhood.around(graph, ids)
-    seeded, degree = near.mask(ids), np.maximum(near.degree, 1)
-    upper = triu(near.links).tocoo()
-    twin = igraph.Graph(len(near), list(zip(upper.row.tolist(), upper.col.tolist(), strict=True)))
-    igraph.set_random_number_generator(random.Random(0))
-    share = np.zeros(len(near))
-    for resolution in (0.5, 0.75, 1, 1.5, 2, 3):
-        cluster = np.array(twin.community_leiden("modularity", resolution=resolution).membership)
-        share += np.bincount(cluster, seeded)[cluster]
-    igraph.set_random_number_generator(random)
-    lift = np.array(twin.personalized_pagerank(reset=seeded.tolist())) * degree.sum() / degree
-    score = share / share.max() / 2 + lift / (lift + 1.5) / 2
-    unknown = unknowns(near)
-    known = ~unknown.unfetched
-    pull = np.rint(100 * known * (3 * (score - 0.45 + width / 4) * degree - unknown.drain)).astype(np.int64)
-    inside = seeded | near.mask(kept)
-    links = (near.links * known * known[:, None] * 100).tocsr()
-    cut = minimum_cut(links, pull, inside, (~known | near.mask(barred)) & ~inside)
-    order = np.argsort(-score, kind="stable")
-    rest, misses = (graph.names_of(near.nodes[order[m[order]]]) for m in (cut.source_side & ~seeded, ~cut.source_side))
-    return Community(seeds + rest, cut.flow / 100, seeds, {seeds[0]: seeds}, [], [], misses[:100], [], near, score)
+    """Find the nodes that belong with the seeds, as the source side of a minimum cut.
+
+    Nodes are given by name, or by an address on their page, host or site. `exact` needs `sinks`, which are surely
+    outside. `rounds` is for `flake`, and `width`, from -1 (tighter) to 1 (wider), for `flow`. `strict` keeps only
+    members with at least as many links inside as outside. Nodes to `include` are members without being seeds, and
+    those to `exclude` are taken out of the graph.
+    """
+    seeds, sinks, include, exclude = map(_names, (seeds, sinks, include, exclude))
+    _check_options(method, seeds, sinks, rounds, width)
+    question = Question(
+        seeds=_distinct(require_node(graph, name, "The seed") for name in seeds),
+        included=_distinct(find_node(graph, name) for name in include),
+        excluded=_distinct(find_node(graph, name) for name in exclude),
+        sinks=_distinct(require_node(graph, name, "The sink") for name in sinks),
+    )
+    _check_roles(graph, question)
+    warnings = [
+        *(f"{name} is not in the graph, so it was not included." for name in include if find_node(graph, name) is None),
+        *(f"{name} is not in the graph, so it was not excluded." for name in exclude if find_node(graph, name) is None),
+        *_linkless(graph, question.seeds),
+    ]
+    if width and method != "flow":
+        warnings.append(f"width has no effect on the method {method}.")
+
+    match method:
+        case "flow":
+            finding = flow_community(graph, question, width)
+        case "flake":
+            finding = flake_community(graph, question, rounds)
+        case "exact":
+            finding = exact_community(graph, question)
+    if strict:
+        finding = finding.peeled(question.pinned)
+
+    judge = Judge(question, finding)
+    strays = graph.names_of(judge.strays)
+    warnings += [f"The seed {name} does not fit the others, so its own community is left out." for name in strays]
+    return Community(
+        members=list(judge.names),
+        flow=finding.flow,
+        seeds=graph.names_of(question.seeds),
+        groups={names[0]: names for names in map(graph.names_of, finding.groups)},
+        strays=strays,
+        promoted=graph.names_of(finding.promoted),
+        hubs=graph.names_of(finding.barred.get("hub", NO_NODES)),
+        near_misses=graph.names_of(judge.near_misses),
+        warnings=[*warnings, *_doubts(question, finding, method)],
+        _judge=judge,
+    )
+
+
+def _names(given: Iterable[str]) -> list[str]:
+    return [str(name) for name in split_commas(given)]
+
+
+def _distinct(nodes: Iterable[int | None]) -> NodeIds:
+    return np.array([node for node in dict.fromkeys(nodes) if node is not None], np.int64)
+
+
+def _check_options(method: str, seeds: list[str], sinks: list[str], rounds: int, width: float) -> None:
+    if method not in get_args(Method):
+        raise InputError(f"{method} is no method. Choose from {', '.join(get_args(Method))}.")
+    if not seeds:
+        raise InputError("There are no seeds. Name at least one node that belongs to the community.")
+    if method == "exact" and not sinks:
+        raise InputError("The method exact needs sinks: name some nodes that are surely outside the community.")
+    if rounds < 1:
+        raise InputError(f"rounds is {rounds}, and must be at least 1.")
+    if not -1 <= width <= 1:
+        raise InputError(f"width is {width}, and must lie between -1 (tighter) and 1 (wider).")
+
+
+def _check_roles(graph: Graph, question: Question) -> None:
+    for role, nodes in ("a seed", question.seeds), ("included", question.included):
+        for opposite, others in ("excluded", question.excluded), ("a sink", question.sinks):
+            if both := graph.names_of(np.intersect1d(nodes, others)):
+                raise InputError(f"{both[0]} is both {role} and {opposite}. Choose one.")
+
+
+def _linkless(graph: Graph, seeds: NodeIds) -> Iterator[str]:
+    """A crawl goes on past a dead seed. In any other graph, a seed without links is a mistake."""
+    for name in graph.names_of(seeds[np.diff(neighbours(graph, seeds).indptr) == 0]):
+        message = f"The seed {name} has no links to or from other {'nodes' if graph.sites is None else 'sites'}."
+        if graph.fetched is None:
+            raise InputError(f"{message} Choose another.")
+        yield message
+
+
+def _doubts(question: Question, finding: Finding, method: Method) -> Iterator[str]:
+    near, size = finding.near, finding.inside.sum()
+    wider, tighter = {
+        "flow": ("a width above 0", "a width below 0, strict, or excluding the nodes that join two topics"),
+        "flake": ("the method flow", "fewer rounds, or the method flow"),
+        "exact": ("more sinks, or the method flow", "more sinks, or the method flow"),
+    }[method]
+    if size == len(question.pinned):
+        wider = "leaving out strict" if len(finding.barred.get("peeled", ())) else wider
+        yield f"The community is only the seeds. Try more seeds that link to each other, or {wider}."
+    elif size >= NEARLY_ALL * len(near.graph):
+        yield f"The community is nearly the whole graph ({size:,} of {len(near.graph):,} nodes). Try {tighter}."
+    elif method == "flow" and near.beyond.any() and near.degree[finding.inside].sum() > LINK_ENDS / 3:
+        yield f"The community fills much of the neighbourhood that was searched, and may go on beyond it. Try {tighter}."

@@ -1,4 +1,4 @@
-"""The part of a graph that lies around some nodes. Nothing here takes time in proportion to the whole graph."""
+"""The part of a graph that lies around some nodes. Nothing here takes time in proportion to a large graph."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,12 +7,16 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
 
 from webcomm.graph.graph import Graph, Mask, NodeIds
 
 Floats = NDArray[np.float64]
 
-LINK_ENDS = 300_000
+LINK_ENDS = 400_000  # the size of a neighbourhood, as the sum of its nodes' degrees
+GIANT = LINK_ENDS // 20  # a node of higher degree would fill a neighbourhood with strangers
+MOST_STEPS = 30
+NO_NODES: NodeIds = np.zeros(0, np.int64)
 
 
 def votes(graph: Graph, direction: csr_array, nodes: NodeIds) -> csr_array:
@@ -24,10 +28,15 @@ def votes(graph: Graph, direction: csr_array, nodes: NodeIds) -> csr_array:
     return rows
 
 
+def neighbours(graph: Graph, nodes: NodeIds) -> csr_array:
+    """For each of some nodes, those that it votes for or that vote for it."""
+    return votes(graph, graph.out, nodes) + votes(graph, graph.into, nodes)
+
+
 def among(rows: csr_array, nodes: NodeIds) -> csr_array:
     """The columns for some sorted nodes. SciPy's own indexing would visit every column."""
     places = np.searchsorted(nodes, rows.indices)
-    found = nodes.take(places, mode="clip") == rows.indices
+    found = np.append(nodes, -1)[places] == rows.indices
     starts = np.append(0, np.cumsum(found))[rows.indptr]
     return csr_array((np.ones(starts[-1], np.int64), places[found], starts), shape=(rows.shape[0], len(nodes)))
 
@@ -38,25 +47,38 @@ class Neighbourhood:
 
     graph: Graph
     nodes: NodeIds  # sorted
+    ignored: NodeIds  # sorted; the graph is taken as if these were not in it
     out: csr_array  # the links among the nodes
-    in_degree: NodeIds  # in the whole graph, as are the next two
-    out_degree: NodeIds
-    degree: NodeIds  # neighbours in either direction
+    degree: NodeIds  # neighbours in either direction, here or beyond
 
     @classmethod
-    def of(cls, graph: Graph, nodes: NodeIds) -> Self:
-        out, into = votes(graph, graph.out, nodes), votes(graph, graph.into, nodes)
-        return cls(graph, nodes, among(out, nodes), *(np.diff(rows.indptr) for rows in (into, out, out + into)))
+    def of(cls, graph: Graph, nodes: NodeIds, ignored: NodeIds = NO_NODES) -> Self:
+        nodes, ignored = np.setdiff1d(nodes, ignored), np.unique(ignored)
+        rows = neighbours(graph, nodes)
+        degree = np.diff(rows.indptr) - among(rows, ignored).sum(axis=1)
+        return cls(graph, nodes, ignored, among(votes(graph, graph.out, nodes), nodes), degree)
 
     @classmethod
-    def around(cls, graph: Graph, seeds: NodeIds) -> Self:
-        nodes = np.unique(seeds)
-        while True:
-            rows = votes(graph, graph.out, nodes) + votes(graph, graph.into, nodes)
-            wider = np.union1d(nodes, rows.indices)
-            if rows.nnz > LINK_ENDS or len(wider) == len(nodes):
-                return cls.of(graph, nodes)
-            nodes = wider
+    def around(cls, graph: Graph, start: NodeIds, ignored: NodeIds = NO_NODES) -> Self:
+        """Grow outward from `start` to about LINK_ENDS, taking first the nodes that a random walk favours."""
+        if len(graph) + 2 * graph.out.nnz <= LINK_ENDS:
+            whole = cls.of(graph, np.arange(len(graph)), ignored)
+            component = connected_components(whole.out, directed=False)[1]
+            return cls.of(graph, whole.nodes[np.isin(component, component[whole.mask(start)])], ignored)
+        near = cls.of(graph, start, ignored)
+        for _ in range(MOST_STEPS):
+            rows = neighbours(graph, near.nodes)
+            rim = np.setdiff1d(rows.indices, np.append(near.nodes, near.ignored))
+            if not len(rim) or rows.nnz > 0.9 * LINK_ENDS:
+                break
+            size = sum(way.indptr[rim + 1] - way.indptr[rim] for way in (graph.out, graph.into))
+            giants, rim, size = rim[size > GIANT], rim[size <= GIANT], size[size <= GIANT]
+            visits = near.lift(near.mask(start)[:, None], steps=7)[:, 0] @ among(rows, rim) / size
+            best = np.argsort(-visits, kind="stable")
+            room = min(rows.nnz + GIANT, LINK_ENDS - rows.nnz)
+            taken = rim[best[np.cumsum(size[best]) <= room]]
+            near = cls.of(graph, np.append(near.nodes, taken), np.append(near.ignored, giants))
+        return near
 
     def __len__(self) -> int:
         return len(self.nodes)
@@ -66,5 +88,30 @@ class Neighbourhood:
         """1 for each pair with a link in either direction."""
         return self.out.maximum(self.out.T)
 
+    @cached_property
+    def beyond(self) -> NodeIds:
+        """How many of each node's neighbours lie beyond the neighbourhood."""
+        return self.degree - np.diff(self.links.indptr)
+
     def mask(self, nodes: NodeIds) -> Mask:
         return np.isin(self.nodes, nodes)
+
+    def without(self, gone: Mask) -> Self:
+        if not gone.any():
+            return self
+        ignored, degree = np.union1d(self.ignored, self.nodes[gone]), self.degree - self.links @ gone
+        return type(self)(self.graph, self.nodes[~gone], ignored, self.out[~gone][:, ~gone], degree[~gone])
+
+    def lift(self, starts: Mask, steps: int) -> Floats:
+        """Personalised PageRank over each node's share of all degrees, for the nodes in each column of `starts`.
+
+        The walker goes home after `steps` steps on average. One that leaves the neighbourhood comes back anywhere.
+        """
+        degree = np.maximum(self.degree, 1)[:, None]
+        share = degree[:, 0] / degree.sum()
+        step = (self.links / degree).tocsr()
+        lift = home = starts / starts.sum(axis=0) / share[:, None]
+        for _ in range(2 * steps):
+            moved = step @ lift
+            lift = (home + (steps - 1) * (moved + np.maximum(1 - share @ moved, 0))) / steps
+        return lift

@@ -1,0 +1,51 @@
+"""The default method: evidence pulls each node in or out, and a minimum cut settles the border as a whole."""
+
+import numpy as np
+
+from webcomm.graph import noise
+from webcomm.graph.affinity import affinity
+from webcomm.graph.cut import minimum_cut
+from webcomm.graph.finding import Finding, Question, Reason
+from webcomm.graph.graph import Graph, NodeIds
+from webcomm.graph.neighbourhood import NO_NODES, Neighbourhood, among, votes
+from webcomm.graph.partial import unknowns
+
+UNIT = 100  # the capacity of one link, so that whole numbers can hold fractions of it
+PULL = 10
+
+
+def flow_community(graph: Graph, question: Question, width: float) -> Finding:
+    unwanted = np.append(question.excluded, question.sinks)
+    whole = Neighbourhood.around(graph, question.pinned, unwanted)
+    unknown, trusted = unknowns(whole), whole.mask(question.pinned)
+    idle = noise.spam(whole, trusted) | noise.strangers(whole) | (unknown.unfetched & (whole.degree == 1))
+    near = whole.without(idle & ~trusted)
+
+    hubs = _hubs(near, question)
+    near = near.without(near.mask(hubs))
+    fit = affinity(near, question.seeds)
+
+    kept, pinned = whole.mask(near.nodes), near.mask(question.pinned)
+    unfetched = unknown.unfetched[kept] & ~pinned
+    # A stray seed stays a member, but its links must not draw its own community in.
+    counted = ~unfetched & ~near.mask(fit.strays)
+    links = (UNIT * near.links * counted * counted[:, None]).tocsr()
+    pull = PULL * (fit.score - 0.5 + width / 4) * near.degree - near.beyond - unknown.drain[kept]
+    cut = minimum_cut(links, np.rint(UNIT * pull * counted).astype(np.int64), pinned, unfetched)
+
+    giants = np.setdiff1d(whole.ignored, unwanted)
+    cited = among(votes(graph, graph.out, near.nodes[cut.source_side]), giants).sum(axis=0) > 0
+    barred: dict[Reason, NodeIds] = {
+        "not fetched": whole.nodes[unknown.unfetched],
+        "hub": np.append(hubs, giants[cited]),
+    }
+    group = fit.by_group.argmax(axis=1)
+    return Finding(near, cut.source_side, fit.score, group, cut.flow / UNIT, fit.groups, question.seeds, barred)
+
+
+def _hubs(near: Neighbourhood, question: Question) -> NodeIds:
+    """Telling a hub from an authority takes a rough idea of the community."""
+    candidates = noise.popular(near) & ~near.mask(question.pinned)
+    if not candidates.any():
+        return NO_NODES
+    return near.nodes[candidates & noise.off_topic(near, affinity(near, question.seeds, rough=True).score > 0.5)]
