@@ -52,13 +52,14 @@ class CrawlGraph:
         always = [*(self.node(arrivals[key]) for key in own_seeds), *map(self.named, sinks)]
         names, self.node_of = self._nodes([source, target, self.destination[links.page]], always)
 
-        source, target = self.node_of[source], self.node_of[target]
-        between = (source != target) | (level == "page")
-        graph = Graph.from_ids(names, source[between], target[between])
-        fetched = self._any_page(graph, links.read)
-        unreadable = self._any_page(graph, links.refused) & ~fetched
-        sites = None if level == "site" else self._site_numbers(len(graph))
-        self.graph = replace(graph, sites=sites, fetched=fetched, unreadable=unreadable)
+        ends = self.node_of[source], self.node_of[target]
+        between = (ends[0] != ends[1]) | (level == "page")
+        self.outward = source[between], target[between]  # the keys at both ends of the links that leave a node
+        self.graph = Graph.from_ids(names, ends[0][between], ends[1][between])
+        fetched = self.nodes_with(links.page[links.read])
+        self.unreadable = self.nodes_with(links.page[links.refused]) & ~fetched
+        sites = None if level == "site" else self._site_numbers(len(names))
+        self.graph = replace(self.graph, sites=sites, fetched=fetched, unreadable=self.unreadable)
 
     def node(self, key: str) -> str:
         """The node of a page."""
@@ -71,6 +72,11 @@ class CrawlGraph:
     def nodes(self, pages: pa.Table) -> pa.Array:
         """The node of each row of a table with the columns url and site."""
         return self.site_map.nodes(pages["url"].combine_chunks(), pages["site"].combine_chunks(), self.level)
+
+    def nodes_with(self, keys: NodeIds) -> Mask:
+        """The nodes to which some keys, given by number, belong."""
+        nodes = self.node_of[keys]
+        return np.bincount(nodes[nodes >= 0], minlength=len(self.graph)) > 0
 
     @cached_property
     def pages_read(self) -> NodeIds:
@@ -107,9 +113,6 @@ class CrawlGraph:
         place = np.full(len(kept), -1, np.int32)
         place[order] = np.arange(len(order))
         return coded.dictionary.take(order), place[codes[: len(owners)]]
-
-    def _any_page(self, graph: Graph, pages: Mask) -> Mask:
-        return np.bincount(self.node_of[self.links.page[pages]], minlength=len(graph)) > 0
 
     def _site_numbers(self, count: int) -> NodeIds:
         names = self.site_map.nodes(self.links.keys, self.links.sites, "site")

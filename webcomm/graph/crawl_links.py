@@ -45,7 +45,7 @@ class CrawlLinks:
         self.read = self.refused = np.empty(0, bool)
         # For each row of edges:
         self.source = self.target = np.empty(0, np.int32)
-        self.is_vote = self.is_redirect = np.empty(0, bool)
+        self.is_followed = self.is_vote = self.is_redirect = np.empty(0, bool)
         self.update()
 
     def update(self) -> None:
@@ -59,13 +59,15 @@ class CrawlLinks:
             row = np.asarray(pc.index_in(edges["source"], pages["url"].combine_chunks()))
             read = is_any(pages["outcome"], [Outcome.OK])
             is_redirect = is_any(pages["outcome"], [Outcome.REDIRECT])[row]
+            is_followed = (read & ~np.asarray(pages["nofollow"]))[row] & ~_is_disowned(edges["rel"])
             self._extend(
                 page=page,
                 read=read,
                 refused=is_any(pages["outcome"], _REFUSALS) | is_any(pages["status"], _REFUSING_STATUSES),
                 source=page[row],
                 target=target,
-                is_vote=(read & ~np.asarray(pages["nofollow"]))[row] & _recommends(edges),
+                is_followed=is_followed & is_any(edges["kind"], [*HYPERLINKS, "iframe", "sitemap"]),
+                is_vote=is_followed & is_any(edges["kind"], HYPERLINKS) & ~is_any(edges["place"], BOILERPLATE),
                 is_redirect=is_redirect,
                 **{name: np.asarray(pages[name]) for name in ("depth", "round", "requests")},
             )
@@ -114,6 +116,5 @@ class CrawlLinks:
             yield batches
 
 
-def _recommends(edges: pa.Table) -> Mask:
-    disowned = [rel for rel in pc.unique(edges["rel"]).to_pylist() if DISOWNED.intersection((rel or "").split())]
-    return is_any(edges["kind"], HYPERLINKS) & ~is_any(edges["rel"], disowned) & ~is_any(edges["place"], BOILERPLATE)
+def _is_disowned(rels: pa.ChunkedArray) -> Mask:
+    return is_any(rels, [rel for rel in pc.unique(rels).to_pylist() if DISOWNED.intersection(rel.split())])

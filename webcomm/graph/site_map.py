@@ -1,7 +1,7 @@
 """Which node a page belongs to, given what the seeds, the redirects and the user say about sites."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -47,19 +47,19 @@ class SiteMap:
         self.merges: list[Merge] = []
 
         # A host or folder that is merged into another site first has to leave its own.
-        for name in [*self._apart, *(name for name in map(plain_name, curation.merge) if name not in self._apart)]:
+        for name in [*self._apart, *map(plain_name, curation.merge)]:
             self._split(name)
         seeds = list(seeds)
-        for key in seeds:
-            self._split(_seed_site(key))
+        judged = (address.key for address in map(typed_address, [*curation.include, *curation.exclude]) if address)
+        for key in [*seeds, *judged]:
+            self._split(_named_site(key))
         self.seeds = [self._arrival(key) for key in seeds]
         for key in self.seeds:
-            self._split(_seed_site(key))
+            self._split(_named_site(key))
         for site, into in curation.merge.items():
             self._merge(self.named(site), self.named(into), "curation")
         for key in sorted(redirects):
-            if _depth(key) <= 2:
-                self._merge_if_moved(key)
+            self._merge_if_moved(key)
 
     def destination(self, key: str) -> str:
         """The page that a link to `key` counts for."""
@@ -125,39 +125,43 @@ class SiteMap:
             self.merges.append(Merge(site, into, cause))
 
     def _merge_if_moved(self, key: str) -> None:
-        host = host_of(key)
-        if key.count("/") == 3 and key.endswith("/"):
-            for home in self._homes(key, "host"):
-                if host not in self._host_into and _last(self._host_into, host_of(home)) != host:
-                    self._host_into[host] = host_of(home)
-        if plain_name(key) == (site := self._unmerged(key)) and _is_owned(site, root_only=True):
-            for home in self._homes(key, "site"):
-                self._merge(site, self._unmerged(home), "moved")
-
-    def _homes(self, key: str, level: Level) -> Iterator[str]:
-        """The home pages among a page's redirects, unless these end on a platform."""
-        hops = self._hops(key)
-        if hops and _is_owned(site_of(hops[-1])):
-            for hop in hops:
-                name = host_of(hop).removeprefix("www.") if level == "host" else self._unmerged(hop)
-                before, found, after = plain_name(hop).partition(name)
-                if found and _SAME_ACTOR.fullmatch(before) and _FRONT_PAGE.fullmatch(after) and _is_owned(name):
-                    yield hop
+        site, host, hops = self._unmerged(key), host_of(key), self._hops(key)
+        if not hops or not _is_owned(_site_of(hops[-1])):
+            return
+        for hop in hops:
+            new_site, new_host = self._unmerged(hop), host_of(hop)
+            if (
+                new_site != site
+                and _is_owned(new_site)
+                and _is_home(key, site, exactly=True)
+                and _is_home(hop, new_site)
+            ):
+                self._merge(site, new_site, "moved")
+            is_move = _is_home(key, host, exactly=True) and _is_home(hop, new_host) and host not in self._host_into
+            if is_move and _last(self._host_into, new_host) != host:
+                self._host_into[host] = new_host
 
 
+# A crawl builds its map anew in each round, from mostly the same redirects.
 _site_of = lru_cache(maxsize=1 << 16)(site_of)
 
 
-def _depth(key: str) -> int:
-    return key.rstrip("/").count("/") - 2
+@lru_cache(maxsize=1 << 16)
+def _is_home(key: str, name: str, exactly: bool = False) -> bool:
+    """A site may arrive at `de.b.org/` or `b.org/en/`, but has not left just because one language of it has."""
+    before, found, after = plain_name(key).partition(name.removeprefix("www."))
+    if exactly:
+        return bool(found and not before and not after)
+    return bool(found and _SAME_ACTOR.fullmatch(before) and _FRONT_PAGE.fullmatch(after))
 
 
-def _is_owned(site: str, root_only: bool = False) -> bool:
-    return site not in SHORTENERS and not is_platform(site if root_only else site.partition("/")[0])
+@lru_cache(maxsize=1 << 16)
+def _is_owned(site: str) -> bool:
+    return site not in SHORTENERS and not is_platform(site.partition("/")[0])
 
 
-def _seed_site(key: str) -> str:
-    """A seed on a subdomain other than www or a language is a site of its own."""
+def _named_site(key: str) -> str:
+    """A subdomain that the user names is a site of its own, unless it is www or a language."""
     site, host = site_of(key), host_of(key)
     subdomain = host.removesuffix(domain_of(host))
     if "/" in site or _SAME_ACTOR.fullmatch(subdomain):

@@ -1,0 +1,150 @@
+"""The focused crawl's rounds: what to fetch next, when to cut, and when to stop."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
+
+import numpy as np
+
+from webcomm.backlinks.sources import Backlinks
+from webcomm.crawl.plan import Ending
+from webcomm.crawl.task import Task
+from webcomm.graph.crawl_cut import FLAKE_ROUNDS, CrawlCut, cut_graph, excluded
+from webcomm.graph.crawl_graph import CrawlGraph
+from webcomm.graph.crawl_links import CrawlLinks, is_any
+from webcomm.params import CutParams
+from webcomm.spiders.agenda import Agenda, Wish
+from webcomm.spiders.interest import support, within_two_links
+from webcomm.spiders.leads import Leads
+from webcomm.spiders.prospects import KnownPages
+from webcomm.store.folder import CrawlFolder
+from webcomm.store.rounds import Round, read_rounds, write_round
+from webcomm.urls.address import Address, resolve, typed_address
+
+SMALLEST_ROUND = 64
+ROUND_GROWTH = 0.15  # a round's pages, as a share of all so far
+PAGES_OF_A_NODE = 10  # in one round: a polite crawl waits a second for each
+CUT_GROWTH = 1.3  # cuts this far apart together take a few times as long as the last one
+URGENT = 0.12  # a crawl has not settled while a page is worth this much,
+STILL = 0.02  # nor while more than this share of its members is new
+STARVED = 0.25  # the share of members that may be left half read
+
+
+class Planner:
+    """All that it knows comes from the folder, so any process can plan the next round."""
+
+    def __init__(
+        self, folder: CrawlFolder, params: CutParams, backlinks: Backlinks, admits: Callable[[Address, int], bool]
+    ) -> None:
+        self.rounds: list[Round] = []  # those that ended in a cut
+        self.round = 0
+        self.ending = Ending("", "")  # why the last round was empty
+        self._params, self._admits = params, admits
+        self._links = CrawlLinks(folder)
+        self._pages, self._leads = KnownPages(self._links), Leads(folder, backlinks)
+        self._offered: set[str] = set()  # the frontier may have refused them, and then they never get a row
+        self._has_cut = False  # an earlier process may have cut with other options
+
+    def next_round(self, pages_left: int) -> list[Task]:
+        crawl, fetched, params = self._look(), len(self._links.page), self._params
+        size = min(max(SMALLEST_ROUND, int(ROUND_GROWTH * fetched)), pages_left)
+        if params.method != "flake" and params.rounds and self.round >= params.rounds:
+            self.ending = Ending("rounds", f"Stopped at rounds={params.rounds}. Raise it, with the same out, to go on.")
+            return []
+        since_cut = fetched / max(self.rounds[-1].pages, 1) if self._has_cut else CUT_GROWTH
+        if since_cut < CUT_GROWTH and (tasks := self._choose(crawl, size)):
+            return tasks
+        if since_cut > 1:
+            self._cut(crawl)
+            if tasks := self._choose(crawl, size):
+                return tasks
+        self.ending = self._verdict(crawl)
+        return []
+
+    def finish(self) -> CrawlCut:
+        return self._cut(self._look())
+
+    def _look(self) -> CrawlGraph:
+        links = self._links
+        links.update()
+        self._pages.update()
+        since = self.rounds.pop().number if self.rounds else 0
+        self.rounds += read_rounds(links.folder, since)
+        self.round = int(links.round.max(initial=0))
+        return CrawlGraph(links, self._params.level, not self._params.all_links)
+
+    def _cut(self, crawl: CrawlGraph) -> CrawlCut:
+        cut = cut_graph(crawl, self._params)
+        members = cut.community.members
+        exhausted = Agenda(crawl, self._pages, is_any(crawl.graph.names, members)).exhausted()
+        record = Round(self.round, len(self._links.page), int((crawl.pages_read > 0).sum()), members, exhausted)
+        write_round(self._links.folder, record)
+        self.rounds = [*(earlier for earlier in self.rounds if earlier.number < record.number), record]
+        self._has_cut = True
+        return cut
+
+    def _choose(self, crawl: CrawlGraph, size: int) -> list[Task]:
+        if self._params.method == "flake":
+            rounds = (self._tasks(wishes, size, URGENT) for wishes in self._wishes_of_flake(crawl))
+            return next(filter(None, rounds), [])
+        return self._tasks(self._wishes(crawl), size, URGENT if self._is_still() else 0)
+
+    def _wishes(self, crawl: CrawlGraph) -> Iterator[Wish]:
+        members = self.rounds[-1].members
+        is_member, rumours = is_any(crawl.graph.names, members), self._leads.about(members, crawl)
+        links = support(crawl, is_member, self._pages.is_root) + rumours.support
+        interest = np.where(is_member, 1, links / (links + 1)) * ~is_any(crawl.graph.names, excluded(crawl))
+        agenda = Agenda(crawl, self._pages, is_member)
+        return agenda.wishes(interest, chain(self._named(crawl), rumours.wishes(interest)))
+
+    def _wishes_of_flake(self, crawl: CrawlGraph) -> Iterator[Iterator[Wish]]:
+        """For each published round in turn, what lies within two links of that round's seeds."""
+        graph, seeds = crawl.graph, list(crawl.seed_nodes.values())
+        for done in range(self._params.rounds or FLAKE_ROUNDS):
+            if done:
+                seeds = cut_graph(crawl, self._params.model_copy(update={"rounds": done})).community.promoted
+            near, far = within_two_links(graph, is_any(graph.names, seeds))
+            interest = (near + 0.5 * far) * ~is_any(graph.names, excluded(crawl))
+            rumours = self._leads.about(graph.names_of(np.flatnonzero(near)), crawl)
+            others = chain(self._named(crawl), rumours.wishes(np.maximum(interest, rumours.support.clip(max=0.5))))
+            yield Agenda(crawl, self._pages, near).wishes(interest, others)
+
+    def _named(self, crawl: CrawlGraph) -> Iterator[Wish]:
+        """The sites that the user named are read even if nothing links to them."""
+        for address in filter(None, map(typed_address, [*crawl.curation.include, *self._params.sinks])):
+            yield Wish(1, crawl.node(address.key), address.url, depth=0)
+
+    def _tasks(self, wishes: Iterable[Wish], size: int, least: float) -> list[Task]:
+        tasks: list[Task] = []
+        of_node: Counter[str] = Counter()
+        for wish in wishes:
+            if wish.worth < least or len(tasks) == size:
+                break
+            address = resolve(wish.url) if of_node[wish.node] < PAGES_OF_A_NODE else None
+            if address and address.key not in self._offered and self._admits(address, wish.depth):
+                self._offered.add(address.key)
+                of_node[wish.node] += 1
+                tasks.append(Task(address, wish.depth, -wish.worth, self.round + 1))
+        return tasks
+
+    def _is_still(self) -> bool:
+        now = self.rounds[-1]
+        before = [earlier for earlier in self.rounds if CUT_GROWTH * earlier.pages <= now.pages]
+        return bool(before) and len({*now.members} - {*before[-1].members}) <= STILL * len(now.members)
+
+    def _verdict(self, crawl: CrawlGraph) -> Ending:
+        """Having nothing left to fetch is settling only if the members could be read."""
+        now = self.rounds[-1]
+        is_member = is_any(crawl.graph.names, now.members)
+        read = is_member & (crawl.pages_read > 0)
+        half_read = (read & ~is_any(crawl.graph.names, now.exhausted)).sum()
+        if half_read > STARVED * read.sum():
+            cause = f"{half_read:,} of {len(now.members):,} members have pages worth reading that the limits rule out"
+            return Ending("starved", f"Starved: {cause}. Raise max_depth or max_pages_per_site, or widen the filters.")
+        if 2 * (is_member & crawl.nodes_with(crawl.outward[0])).sum() < len(set(crawl.seed_nodes.values())):
+            cause = "most seeds could not be read, or link to no other site"
+            return Ending("starved", f"Starved: {cause}. Add seeds that have link pages, or give backlinks.")
+        if is_member.sum() == len(set(crawl.seed_nodes.values())) and not (crawl.pages_read * ~is_member).any():
+            cause = "no site beyond the seeds could be read"
+            return Ending("starved", f"Starved: {cause}. Add seeds, give backlinks, or loosen max_depth and allow.")
+        return Ending("settled", f"The community has settled, at {len(now.members):,} members.")
