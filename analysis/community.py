@@ -10,6 +10,7 @@ from webcomm.graph.crawl_links import CrawlLinks
 from webcomm.graph.file_cut import cut_file
 from webcomm.graph.load import load_graph
 from webcomm.params import CutParams, Method
+from webcomm.report.reasons import reason
 from webcomm.report.results import publish
 from webcomm.report.summary import show_community, show_warnings
 from webcomm.report.terminal import show_json
@@ -67,7 +68,8 @@ def _in_crawl(folder: CrawlFolder, given: dict[str, Any], seeds: str | None, why
 def _show_json(community: Community, warnings: list[str], **more: object) -> None:
     show_warnings(warnings, to_stderr=True)
     names = ("members", "flow", "seeds", "groups", "strays", "hubs", "near_misses")
-    show_json({**{name: getattr(community, name) for name in names}, "warnings": warnings, **more})
+    reasons = {verdict.node: reason(verdict, {}) for verdict in community.verdicts(community.members)}
+    show_json({**{name: getattr(community, name) for name in names}, "reasons": reasons, "warnings": warnings, **more})
 
 
 if __name__ == "__main__":

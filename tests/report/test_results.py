@@ -25,6 +25,12 @@ def test_near_misses_say_why_they_stayed_out(tmp_path):
     assert "a5.test (on http://a5.test/links)" in best["reason"]
 
 
+def test_a_site_that_could_not_be_read_says_why(tmp_path):
+    pages = [*two_cliques(), page("a0.test/x", "dead.test"), page("a1.test/x", "dead.test")]
+    published(tmp_path, [*pages, page("dead.test", outcome="http-error", status=410)])
+    assert "(410)" in {row["node"]: row["reason"] for row in rows(tmp_path / "candidates.csv")}["dead.test"]
+
+
 def test_the_users_columns_are_carried_and_never_replace_ours(tmp_path):
     seed, other, *_ = rows(
         published(tmp_path, two_cliques(), columns={"Country": "Perú", "title": "Mine"}) / "community.csv"

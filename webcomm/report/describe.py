@@ -14,10 +14,12 @@ from webcomm.graph.crawl_graph import CrawlGraph
 from webcomm.graph.crawl_links import CrawlLinks, is_any
 from webcomm.graph.engine import ScipyEngine
 from webcomm.graph.graph import Graph, NodeIds
+from webcomm.params import CutParams
 from webcomm.report.findings import Facts, Findings, Growth, Shape
-from webcomm.report.health import PAGE_COLUMNS, SeedHealth, failures, seed_health
+from webcomm.report.health import PAGE_COLUMNS, SeedHealth, failures, first_failures, seed_health
 from webcomm.report.network import COLUMNS, Network, Node, Role, weighted_links
 from webcomm.report.reasons import counted, reason
+from webcomm.store.curation import Curation
 from webcomm.store.folder import CrawlFolder
 from webcomm.store.seeds import Seed
 
@@ -45,18 +47,23 @@ def describe_cut(cut: "CrawlCut", listed: Sequence[Seed] = ()) -> Findings:
     sources, targets, examples = (links[column].to_pylist() for column in ("source", "target", "example"))
     linking_page = dict(zip(zip(sources, targets, strict=True), examples, strict=True))
 
+    causes = first_failures(crawl, pages)
     nodes = list(_nodes(crawl, pages, ids, list(places.values()), listed))
     for node, verdict in zip(nodes, community.verdicts(places), strict=True):
         reading = cut.reading(node.node)
         node.links_inside, node.links_outside = verdict.links_inside, verdict.links_outside
-        node.reason, node.confidence = reason(verdict, linking_page), round(verdict.confidence, 3)
+        node.reason = reason(verdict, linking_page, "" if node.pages_read else causes.get(node.node, ""))
+        node.confidence = round(verdict.confidence, 3)
         node.group, node.flags = verdict.group, "; ".join(verdict.flags)
         node.exhausted, node.round_joined = reading.exhausted, reading.joined if verdict.member else None
     owners = dict(zip(pages["url"].to_pylist(), crawl.nodes(pages).to_pylist(), strict=True))
     facts = _facts(crawl, pages)
     facts = replace(
         facts,
-        options={"seeds": list(crawl.seed_nodes), **cut.params.model_dump(mode="json")},
+        options={
+            "seeds": list(crawl.seed_nodes),
+            **cut.params.model_dump(mode="json", include={*CutParams.model_fields}),
+        },
         warnings=[*community.warnings, *facts.warnings],
         growth=[Growth(one.number, one.pages, one.sites, len(one.members)) for one in cut.rounds],
         terms=distinctive_terms(crawl.links.folder, owners, community.members),
@@ -116,16 +123,17 @@ def _user_columns(crawl: CrawlGraph, listed: Sequence[Seed]) -> dict[str, dict[s
 
 
 def _facts(crawl: CrawlGraph, pages: pa.Table) -> Facts:
-    ended = crawl.links.folder.manifest().get("ended") or {}
+    manifest = crawl.links.folder.manifest()
+    ended = manifest.get("ended") or {}
     seeds = list(seed_health(crawl, pages))
     asked = np.unique(crawl.node_of[crawl.links.page])
     cut_short = ended.get("reason") not in _COMPLETE
     message = ended.get("message", "The crawl has not ended, or was killed.")
     return Facts(
         options={},
-        curation=crawl.curation,
+        curation=_by_node(crawl),
         level=crawl.level,
-        warnings=list(_seed_warnings(seeds)),
+        warnings=[*_seed_warnings(seeds), *manifest.get("backlink_failures", ())],
         ended=message,
         cut_short=cut_short,
         pages=len(pages),
@@ -136,6 +144,14 @@ def _facts(crawl: CrawlGraph, pages: pa.Table) -> Facts:
         failures=failures(pages),
         shape=_shape(crawl.graph, len(crawl.graph) - int((asked >= 0).sum())),
     )
+
+
+def _by_node(crawl: CrawlGraph) -> Curation:
+    """The curation with sites named as the report names them, so that a new tick replaces an earlier row."""
+    if crawl.level != "site":
+        return crawl.curation
+    include, exclude = ([*map(crawl.named, typed)] for typed in (crawl.curation.include, crawl.curation.exclude))
+    return replace(crawl.curation, include=include, exclude=exclude)
 
 
 def _seed_warnings(seeds: list[SeedHealth]) -> Iterator[str]:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -24,8 +23,8 @@ _CAUSES: dict[str, str] = {
     Outcome.UNPARSABLE: "The document could not be parsed",
     Outcome.TOO_LARGE: "The document is too large",
     Outcome.REDIRECT_LOOP: "The redirects never end",
-    Outcome.ROBOTS_FORBIDDEN: "robots.txt forbids it",
-    Outcome.ROBOTS_UNAVAILABLE: "robots.txt could not be read, so the crawler stayed out",
+    Outcome.ROBOTS_FORBIDDEN: "Its robots.txt forbids crawling it",
+    Outcome.ROBOTS_UNAVAILABLE: "Its robots.txt could not be read, so the crawler stayed out",
     Outcome.PRIVATE_ADDRESS: "The address is private",
     Outcome.BAD_CERTIFICATE: "The certificate is not valid",
     Outcome.TIMEOUT: "The server took too long",
@@ -82,14 +81,24 @@ def seed_health(crawl: CrawlGraph, pages: pa.Table) -> Iterator[SeedHealth]:
 
 def failures(pages: pa.Table) -> list[Failure]:
     """The pages that were tried and not read, by cause, the commonest first."""
-    failed = pages.filter(~is_any(pages["outcome"], [Outcome.OK, Outcome.REDIRECT]))
-    causes = np.array([*map(_cause, failed["outcome"].to_pylist(), failed["status"].to_pylist())], object)
-    found = []
-    for cause in sorted(set(causes)):
-        rows = failed.filter(causes == cause)
+    failed, found = _failed(pages), []
+    for cause in sorted(pc.unique(failed["cause"]).to_pylist()):
+        rows = failed.filter(is_any(failed["cause"], [cause]))
         examples = rows["url"][:_EXAMPLES].to_pylist()
         found.append(Failure(cause, len(rows), pc.count_distinct(rows["site"]).as_py(), examples))
     return sorted(found, key=lambda failure: -failure.pages)
+
+
+def first_failures(crawl: CrawlGraph, pages: pa.Table) -> dict[str, str]:
+    """For each node with a page that could not be read, the cause of the first."""
+    failed = _failed(pages)
+    return dict(zip(crawl.nodes(failed).to_pylist()[::-1], failed["cause"].to_pylist()[::-1], strict=True))
+
+
+def _failed(pages: pa.Table) -> pa.Table:
+    failed = pages.filter(~is_any(pages["outcome"], [Outcome.OK, Outcome.REDIRECT]))
+    causes = map(_cause, failed["outcome"].to_pylist(), failed["status"].to_pylist())
+    return failed.append_column("cause", pa.array(causes, pa.string()))
 
 
 def _cause(outcome: str, status: int | None) -> str:

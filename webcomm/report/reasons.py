@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from webcomm.graph.community import Verdict
+    from webcomm.graph.verdict import Verdict
 
 _NAMED = 3
 _OPENINGS = {
@@ -22,14 +22,14 @@ _OPENINGS = {
 }
 
 
-def reason(verdict: "Verdict", pages: Mapping[tuple[str, str], str]) -> str:
-    """`pages` gives, for two nodes, a page of the first that links to the second."""
+def reason(verdict: "Verdict", pages: Mapping[tuple[str, str], str], failure: str = "") -> str:
+    """`pages` gives, for two nodes, a page of the first that links to the second. `failure` kept it unread."""
     citing = verdict.linked_from
     named = ", ".join(_with_page(member, pages.get((member, verdict.node), member)) for member in citing[:_NAMED])
     more = f" and {len(citing) - _NAMED:,} more" if len(citing) > _NAMED else ""
     inward = f"Linked from {counted(len(citing), 'member')}: {named}{more}." if citing else "No member links to it."
     outward = f"Links to {counted(len(verdict.links_to), 'member')}." if verdict.links_to else ""
-    return " ".join(filter(None, [_OPENINGS[verdict.reason], inward, outward]))
+    return " ".join(filter(None, [_OPENINGS[verdict.reason], failure and f"{failure}.", inward, outward]))
 
 
 def counted(number: int, noun: str) -> str:

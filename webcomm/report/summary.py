@@ -1,5 +1,6 @@
 """A community in a terminal."""
 
+import shutil
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -19,15 +20,16 @@ def show_top(findings: Findings) -> None:
     """The first members of a crawl's community, and what it is about."""
     seeds, others = findings.network.having("seed"), findings.network.having("member")
     top = seeds[:_TOP_SEEDS] + others[:_TOP_OTHERS]
+    room = max(20, shutil.get_terminal_size((130, 0)).columns - max(len(node.node) for node in top) - 32)
     _show_size(len(findings.members), len(seeds))
     show_table(
         ["Rank", findings.facts.level.title(), "Inside", "Outside", "Title"],
-        ([node.rank, node.node, node.links_inside, node.links_outside, node.title[:60]] for node in top),
+        ([node.rank, node.node, node.links_inside, node.links_outside, _shortened(node.title, room)] for node in top),
     )
     if len(findings.members) > len(top):
         say(f"  … and {len(findings.members) - len(top):,} more")
-    say()
     if findings.facts.terms:
+        say()
         say(f"Topic: {', '.join(findings.facts.terms)}")
 
 
@@ -58,6 +60,11 @@ def show_files(folder: Path, purposes: dict[str, str]) -> None:
         say(f"{path:{max(map(len, paths))}}  {purpose}")
 
 
+def _shortened(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[: length - 1]}…"
+
+
 def _show_size(members: int, seeds: int) -> None:
-    say(f"The community has {counted(members, 'member')}, counting {counted(seeds, 'seed')}.")
+    say()
+    say(f"{counted(members, 'member')}, counting {counted(seeds, 'seed')}:")
     say()
