@@ -124,3 +124,43 @@ class Crawled:
     @property
     def manifest(self):
         return json.loads((self.out / "manifest.json").read_text())
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.02)
+
+
+MESH_HOSTS = [f"{letter}.test" for letter in "abcdefgh"]
+MESH_SIZE = 60
+
+
+def _mesh_links(host, number):
+    neighbour = MESH_HOSTS[MESH_HOSTS.index(host) - 1]
+    children = [f"{host}/p{child}" for child in (2 * number + 1, 2 * number + 2) if child < MESH_SIZE]
+    return [*children, f"{neighbour}/p{number}", f"{neighbour}/go{number // 10}"]
+
+
+def mesh(delay=0):
+    """A web of a few hundred pages behind `a.test/`, with redirects, whose complete crawl is known."""
+
+    def pages(name):
+        host, _, path = name.partition("/")
+        if path.startswith("p"):
+            return Reply(name + link_to(*_mesh_links(host, int(path[1:]))), delay=delay)
+        return None if path == "robots.txt" else redirect(f"/p{path[2:] or 0}")
+
+    return pages
+
+
+def assert_complete(result):
+    """Each page and link of the mesh is stored exactly once."""
+    links = [("a.test/", "a.test/p0")]
+    for host in MESH_HOSTS:
+        links += [(f"{host}/go{n}", f"{host}/p{n}") for n in range(MESH_SIZE // 10)]
+        links += [(f"{host}/p{n}", target) for n in range(MESH_SIZE) for target in _mesh_links(host, n)]
+    expected = sorted((f"http://{source}", f"http://{target}") for source, target in links)
+    assert sorted((row["source"], row["target"]) for row in result.rows("edges")) == expected
+    assert sorted(row["url"] for row in result.rows("pages")) == sorted({source for source, _ in expected})

@@ -78,7 +78,7 @@ class Fetcher:
             self._frontier.carry_on(task, task, pause, pay=False)
             return None
         requested = not isinstance(failure.value, Refusal)
-        refusal, page = explain(failure.value), _page_of(task)  # type: ignore[arg-type]
+        refusal, page = explain(failure.value), _page_of(task)
         page.outcome, page.detail = refusal.outcome, refusal.detail
         # A body that never ends would not end the next time either.
         if page.outcome in _PASSING_FAULTS and "download_latency" not in request.meta:

@@ -73,7 +73,7 @@ async def _look_up(name: str) -> IpAddress:
     from twisted.internet import reactor
 
     try:
-        answer = await maybe_deferred_to_future(reactor.resolve(name))  # type: ignore[attr-defined]
+        answer = await maybe_deferred_to_future(reactor.resolve(name))  # type: ignore[arg-type]
     except (error.DNSLookupError, error.TimeoutError, UnicodeError) as cause:
         raise CannotResolveHostError(name) from cause
     # As the cache's newest entry, the answer that was checked is the one that the connection uses.

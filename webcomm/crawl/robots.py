@@ -19,12 +19,16 @@ from webcomm.urls.address import Address, resolve
 
 MAX_BYTES = 1024 * 1024
 _CACHED_ORIGINS = 50_000
-# A group is named by the product token alone: `webcomm/1.0` names us too.
-_AFTER_TOKEN = re.compile(r"(?<![^\r\n])([ \t]*user-agent[ \t]*:[ \t]*[a-z_-]+)[^\r\n]*", re.IGNORECASE)
+_GROUP_NAME = re.compile(r"(?<![^\r\n])[ \t]*user[- ]?agent[ \t]*:[ \t]*([a-z_-]+)[^\r\n]*", re.IGNORECASE)
 
 
-def parse_rules(body: bytes) -> Protego:
-    return Protego.parse(_AFTER_TOKEN.sub(r"\1", body[:MAX_BYTES].decode("utf-8-sig", "ignore")))
+def parse_rules(body: bytes, token: str) -> Protego:
+    """A group is ours if it names our product token whole. Protego would take `web` for it, and not `webcomm/1`."""
+
+    def rename(line: re.Match[str]) -> str:
+        return f"User-agent: {token if line[1].lower() == token.partition('/')[0].lower() else '?'}"
+
+    return Protego.parse(_GROUP_NAME.sub(rename, body[:MAX_BYTES].decode("utf-8-sig", "ignore")))
 
 
 class _Entry(NamedTuple):
@@ -75,7 +79,7 @@ class RobotsMiddleware(RobotsTxtMiddleware):
             self._origins.pop(origin, None)
             request.meta["retry_after"] = response.headers.get("Retry-After")
             raise Refusal(Outcome.ROBOTS_UNAVAILABLE, f"robots.txt answers {response.status}")
-        return parse_rules(response.body if response.status < 300 else b"")
+        return parse_rules(response.body if response.status < 300 else b"", self._token)
 
     async def _download(self, address: Address) -> Response:
         self._stats.inc_value("robotstxt/request_count")

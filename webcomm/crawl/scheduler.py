@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from scrapy import Request, Spider, signals
 from scrapy.core.scheduler import BaseScheduler
@@ -20,7 +20,7 @@ class FrontierScheduler(BaseScheduler):
 
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
-        self._spider: Any = crawler.spider
+        self._spider = cast(Any, crawler.spider)
         self._fetcher = Fetcher(crawler, self._spider.frontier, self._spider)
         self._concurrency = crawler.settings.getint("CONCURRENT_REQUESTS") or float("inf")
         self._loop = asyncio.get_event_loop()

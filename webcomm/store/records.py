@@ -135,7 +135,7 @@ SCHEMAS = {
 def to_tables(pages: Sequence[Page], leads: Iterable[Lead] = ()) -> dict[str, pa.Table]:
     rows: dict[str, list[Any]] = {
         "edges": [(page.url, page.site, *edge) for page in pages for edge in page.edges],
-        "texts": [(page.url, *page.text) for page in pages if page.text],
+        "texts": [(page.url, *page.text) for page in pages if page.text and not page.noindex],
         "forms": [(page.url, page.site, *form) for page in pages for form in page.forms],
         "leads": list(leads),
         "pages": [[getattr(page, column) for column in SCHEMAS["pages"].names] for page in pages],

@@ -10,9 +10,9 @@ from scrapy.commands import crawl
 from scrapy.settings import Settings
 
 from webcomm.errors import InputError, did_you_mean
-from webcomm.params import BroadParams, FocusedParams
+from webcomm.params import BroadParams, CrawlParams, FocusedParams
 
-_SPIDERS = {"focused": FocusedParams, "broad": BroadParams}
+_SPIDERS: dict[str, type[CrawlParams]] = {"focused": FocusedParams, "broad": BroadParams}
 
 
 class Command(crawl.Command):

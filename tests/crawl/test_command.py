@@ -1,0 +1,67 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from tests import needs
+from webcomm.errors import InputError
+from webcomm.params import BroadParams, FocusedParams
+
+
+@pytest.mark.parametrize(
+    ("params", "arguments", "message"),
+    [
+        (FocusedParams, {"max_page": "10"}, "max_page is no argument of this spider. Did you mean max_pages"),
+        (FocusedParams, {"max_pages": "ten"}, "max_pages=ten: it should be a valid integer"),
+        (FocusedParams, {"max_pages": "0"}, "max_pages=0: it should be greater than 0"),
+        (FocusedParams, {"method": "exact"}, "exact needs sinks"),
+        (FocusedParams, {"deny": "a b"}, "a b is neither a site"),
+        (BroadParams, {"strategy": "best-first"}, "query=WORDS"),
+        (BroadParams, {"strategy": "random"}, "'bfs', 'dfs'"),
+    ],
+)
+def test_a_bad_argument_is_named(params, arguments, message):
+    with pytest.raises(InputError, match=message):
+        params.parse({"seeds": "a.test"} | arguments)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"seeds": None}, "seeds is missing"),
+        ({"seeds": "http://[bad"}, "neither a web address"),
+        ({"out": "notes/kept.txt/out"}, "cannot be written"),
+        ({"out": "notes"}, "neither empty nor a crawl"),
+        ({"DOWNLOAD_DELAY": "slow"}, "DOWNLOAD_DELAY=slow"),
+        ({"run": "r"}, "go together"),
+    ],
+)
+def test_bad_input_is_refused_in_one_line_before_any_request(crawl, tmp_path, options, message):
+    (tmp_path / "notes").mkdir()
+    (tmp_path / "notes" / "kept.txt").write_text("kept")
+    result = crawl({}, "focused", succeeds=False, **options)
+    assert message in result.stderr
+    assert result.stderr.count("\n") == 1
+    assert result.web.asked == []
+    assert [path.name for path in tmp_path.rglob("*")] == ["notes", "kept.txt"]
+
+
+def test_scrapy_crawl_works_in_the_checkout_and_records_no_secret(serve, tmp_path):
+    web = serve({"a.test/": "<title>A</title>"})
+    arguments = ["-a", "seeds=http://ann:hunter2@a.test/", "-a", f"out={tmp_path}", "-s", "HTTPAUTH_PASS=hunter2"]
+    command = [needs.BIN / "scrapy", "crawl", "broad", *arguments, "-s", "HTTPAUTH_DOMAIN=b.test"]
+    output = subprocess.run(command, cwd=needs.ROOT, env=web.environment(), capture_output=True, text=True, check=True)
+    assert output.stdout.startswith("Seed http://a.test/ is on the site a.test\n")
+    manifest = (tmp_path / "manifest.json").read_text()
+    assert "hunter2" not in manifest + output.stdout
+    assert json.loads(manifest)["counts"]["pages"] == json.loads(manifest)["format_version"] == 1
+
+
+def test_help_imports_neither_scrapy_nor_igraph():
+    command = [sys.executable, "-X", "importtime", needs.BIN / "webcomm", "--help"]
+    result = subprocess.run(command, capture_output=True, text=True, check=True)
+    imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
+    assert "webcomm.cli" in imported
+    assert not imported & {"scrapy", "igraph", "numpy"}
+    assert "bowtie" in result.stdout

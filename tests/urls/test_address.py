@@ -1,0 +1,116 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from webcomm.urls.address import MAX_URL_LENGTH, resolve, typed_address
+from webcomm.urls.site import is_within
+
+KEYS = [
+    ("HTTP://www.A.test", "http://www.a.test/"),
+    ("http://a.test/faq.html#", "http://a.test/faq.html"),
+    ("http://a.test/%7Epant/", "http://a.test/~pant/"),
+    ("http://a.test/index.html", "http://a.test/"),
+    ("http://a.test/x/Seeds/../Seeds.dat", "http://a.test/x/Seeds.dat"),
+    ("http://a.test/x/./y", "http://a.test/x/y"),
+    ("http://a.test:80/", "http://a.test/"),
+    ("http://a.test./", "http://a.test/"),
+    ("http://ann:pw@a.test/", "http://a.test/"),
+    ("http://bücher.test/", "http://xn--bcher-kva.test/"),
+    ("http://a.test/%c3%bc?", "http://a.test/%C3%BC"),
+    ("http://a.test/p;jsessionid=1A2B?id=7&utm_source=x&PHPSESSID=9f", "http://a.test/p?id=7"),
+    ("http://a.test/p?sid=0123456789abcdef0123456789abcdef", "http://a.test/p"),
+    ("https://web.archive.org/web/2020/http://a.test/x", "http://a.test/x"),
+    ("https://web.archive.org/web/20200101id_/https://a.test/x?y=1", "https://a.test/x?y=1"),
+    ("https://www.google.com/url?q=http://a.test/x", "http://a.test/x"),
+    ("https://www.google.co.uk/url?sa=t&url=https%3A%2F%2Fa.test%2Fx&usg=1", "https://a.test/x"),
+]
+DIFFERENT_PAGES = [
+    ("/index.php?id=7", "/index.php?id=8"),
+    ("/a%2Fb", "/a/b"),
+    ("/a//b", "/a/b"),
+    ("/x", "/x/"),
+    ("/x", "/X"),
+    ("/?a=1%262", "/?a=1&2"),
+    ("/story?sid=7", "/story?sid=8"),
+    ("/myindex.html", "/my"),
+    ("/@ann", "/@bob"),
+]
+ONE_SITE = [
+    ("http://www.a.test/x", "https://a.test/y", "http://de.a.test/", "http://donate.a.test:8080/"),
+    ("http://a.test/en/2024/a-post/", "http://a.test/"),
+    ("http://www.u.test/~ann/x", "http://u.test/%7Eann"),
+    ("https://medium.com/@Ann/post", "https://medium.com/@ann?x"),
+    ("https://twitter.com/share?url=a", "https://twitter.com/intent/tweet"),
+]
+TWO_SITES = [
+    *((f"ann.{host}", f"bob.{host}") for host in ("github.io", "blogspot.com", "wordpress.com", "substack.com")),
+    ("u.test/~ann/x", "u.test/~bob/"),
+    ("medium.com/@ann", "medium.com/@bob"),
+    ("sites.google.com/view/ann", "sites.google.com/view/bob"),
+    ("a.co.uk", "b.co.uk"),
+    ("127.0.0.1:8001", "127.0.0.1:8002"),
+]
+
+
+@pytest.mark.parametrize(("link", "key"), KEYS)
+def test_a_link_has_its_key(link, key):
+    assert resolve(link).key == key
+
+
+@pytest.mark.parametrize(("one", "other"), DIFFERENT_PAGES)
+def test_different_resources_keep_different_keys(one, other):
+    assert resolve(one, "http://a.test/").key != resolve(other, "http://a.test/").key
+
+
+def test_the_fetch_url_stays_as_written_but_for_credentials():
+    assert resolve("http://ann:pw@WWW.A.test/x/index.html?utm_source=m#y").url == (
+        "http://www.a.test/x/index.html?utm_source=m"
+    )
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        "http://[bad",
+        "http://a.test:port/",
+        "mailto:a@a.test",
+        "javascript:go()",
+        "file:///x",
+        "/" + "x" * MAX_URL_LENGTH,
+    ],
+    ids=lambda link: link[:20],
+)
+def test_some_links_have_no_address(link):
+    assert resolve(link, "http://a.test/") is None
+
+
+PIECES = "/ / ? & = ; # % . .. %2e %2F %7e %25 %41 4 1 a ü @ : index.html ;jsessionid=1 utm_x=1 &sid=2".split()
+
+
+@settings(max_examples=1000)
+@given(st.sampled_from(["a.test", "A.test.", "u:p@a.test:81", "[::1]"]), st.lists(st.sampled_from(PIECES) | st.text()))
+def test_a_keys_key_is_itself(host, pieces):
+    if address := resolve(f"http://{host}/{''.join(pieces)}"):
+        assert resolve(address.key)[1:] == address[1:]
+
+
+@pytest.mark.parametrize("urls", ONE_SITE)
+def test_these_are_one_site(urls):
+    assert len({resolve(url).site for url in urls}) == 1
+
+
+@pytest.mark.parametrize("names", TWO_SITES)
+def test_these_are_two_sites(names):
+    assert len({typed_address(name).site for name in names}) == 2
+
+
+@pytest.mark.parametrize("text", ["", "word", "two words.org x", "ann@a.test", "ftp://a.test/", "http://"])
+def test_these_are_not_typed_web_addresses(text):
+    assert typed_address(text) is None
+
+
+@pytest.mark.parametrize(
+    ("name", "within"), [(".de", True), ("a.de", True), ("a.de/lab", True), ("a.de/la", False), ("wa.de", False)]
+)
+def test_a_page_is_within_whole_labels_and_folders(name, within):
+    assert is_within("http://www.a.de/lab/x?y", name) == within
