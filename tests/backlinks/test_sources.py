@@ -130,7 +130,8 @@ def test_common_crawl_answers_anew_when_its_files_change(tmp_path, backlinks):
     assert sources(backlinks(changed).leads({"fan.test"})) == {"http://stranger.test/"}
 
 
-def test_common_crawl_samples_the_in_links_of_a_popular_site_from_the_whole_graph(tmp_path, backlinks):
+def test_common_crawl_samples_the_in_links_of_a_popular_site_from_the_whole_graph(tmp_path, backlinks, monkeypatch):
+    monkeypatch.setattr(common_crawl, "_LINKS_BETWEEN_SAMPLES", 1000)
     hosts = ["test.a", *(f"test.fan{number:05}" for number in range(10_000))]
     graph = write_graph(tmp_path / "cc", hosts=hosts, links=[(fan, 0) for fan in range(1, len(hosts))])
     assert len({lead.source[:12] for lead in backlinks(graph).leads({"a.test"})}) == 10

@@ -44,7 +44,10 @@ def test_other_distributions_are_no_power_law(law, parameters):
 
 def test_a_log_normal_wins_on_its_own_data_and_not_on_a_power_laws():
     random = np.random.default_rng(0)
-    lognormal, power = (Histogram.of(values, np.ones(5000)) for values in (random.lognormal(1, 1.5, 5000).round(), random.zipf(2, 5000) * 1.0))
+    lognormal, power = (
+        Histogram.of(values, np.ones(5000))
+        for values in (random.lognormal(1, 1.5, 5000).round(), random.zipf(2, 5000) * 1.0)
+    )
     assert max(_against_lognormal(lognormal, alpha) for alpha in (1.3, 1.5, 1.7, 2)) < -5
     assert _against_lognormal(power, 2) > -1.6
 

@@ -2,22 +2,26 @@
 
 import json
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterator
 from hashlib import sha256
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
+from numpy.typing import NDArray
 
 from webcomm.backlinks.release import Release, find_release, open_part
 from webcomm.backlinks.source import InLink, Targets
 from webcomm.store.folder import replacing
 from webcomm.urls.site import is_platform
 
-HOSTS_PER_TARGET = 2000
-_BLOCK_BYTES = 4 << 20
+HOSTS_PER_TARGET = 1000
+_BLOCK_BYTES = 1 << 20
+_LINKS_BETWEEN_SAMPLES = 1 << 20
 _VERTEX = {"f0": pa.int64(), "f1": pa.string()}
 _EDGE = {"f0": pa.int64(), "f1": pa.int64()}
 
@@ -79,25 +83,34 @@ def _vertices_within(release: Release, names: list[str]) -> dict[int, list[str]]
 def _linking_vertices(release: Release, owners: dict[int, list[str]]) -> dict[str, set[int]]:
     wanted = np.zeros(max(owners) + 2, bool)  # the last slot answers for all higher numbers
     wanted[list(owners)] = True
-    linking: dict[str, set[int]] = {name: set() for names in owners.values() for name in names}
+    found, limit = [np.empty((2, 0), np.int64)], _LINKS_BETWEEN_SAMPLES
     for block in _blocks(release.edges, _EDGE):
-        found = block.filter(wanted.take(block["f1"].to_numpy(), mode="clip"))
-        for source, target in zip(found["f0"].to_pylist(), found["f1"].to_pylist(), strict=True):
-            for name in owners[target]:
-                if name not in owners.get(source, ()):
-                    linking[name].add(source)
-                    if len(linking[name]) > 2 * HOSTS_PER_TARGET:
-                        linking[name] = _sample(linking[name])
-    return {name: _sample(vertices) for name, vertices in linking.items()}
+        sources, targets = (column.to_numpy() for column in block.columns)
+        rows = np.flatnonzero(wanted.take(targets, mode="clip"))
+        found.append(np.stack([sources[rows], targets[rows]]))
+        if sum(links.shape[1] for links in found) > limit:
+            found = [_sample(np.hstack(found))]
+            limit = 2 * found[0].shape[1] + _LINKS_BETWEEN_SAMPLES
+    linking: dict[str, set[int]] = defaultdict(set)
+    for source, target in _sample(np.hstack(found)).T.tolist():
+        for name in set(owners[target]).difference(owners.get(source, ())):
+            linking[name].add(source)
+    return {name: set(sorted(vertices, key=_shuffled)[:HOSTS_PER_TARGET]) for name, vertices in linking.items()}
 
 
-def _sample(vertices: set[int]) -> set[int]:
-    """The lowest by a hash, as the lowest numbers would all be hosts that end in `.a…`."""
-    return set(sorted(vertices, key=lambda vertex: vertex * 0x9E3779B1 % 2**32)[:HOSTS_PER_TARGET])
+def _sample(links: NDArray[np.int64]) -> NDArray[np.int64]:
+    """At most HOSTS_PER_TARGET links to each vertex."""
+    sources, targets = links = links[:, np.argsort(links[1] << 32 | _shuffled(links[0]))]
+    return links[:, np.arange(len(sources)) - targets.searchsorted(targets) < HOSTS_PER_TARGET]
+
+
+def _shuffled(vertex: Any) -> Any:
+    """A fixed order that looks random. The lowest numbers themselves would all be hosts that end in `.a…`."""
+    return vertex * 0x9E3779B1 & 0xFFFFFFFF
 
 
 def _blocks(parts: list[str], types: dict[str, pa.DataType]) -> Iterator[pa.Table]:
-    reading = pyarrow.csv.ReadOptions(use_threads=False, autogenerate_column_names=True)
+    reading = pyarrow.csv.ReadOptions(use_threads=False, block_size=4 * _BLOCK_BYTES, autogenerate_column_names=True)
     parsing = pyarrow.csv.ParseOptions(delimiter="\t", quote_char=False)
     converting = pyarrow.csv.ConvertOptions(column_types=types, include_columns=list(types), null_values=[])
     for part in parts:

@@ -1,6 +1,5 @@
 """Where the files of a Common Crawl graph are: in a folder, or on a server."""
 
-import gzip
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,6 +8,8 @@ from pathlib import Path
 from typing import BinaryIO
 from urllib.parse import urljoin
 from urllib.request import Request, urlopen
+
+from isal.igzip import IGzipFile
 
 from webcomm.errors import InputError
 
@@ -44,7 +45,7 @@ def open_part(part: str) -> Iterator[BinaryIO]:
         if remote
         else Path(part).open("rb") as raw
     ):
-        yield gzip.GzipFile(fileobj=raw) if part.endswith(".gz") else raw  # type: ignore[misc]
+        yield IGzipFile(fileobj=raw) if part.endswith(".gz") else raw  # type: ignore[misc]
 
 
 def _local(folder: Path) -> Release:

@@ -10,6 +10,7 @@ from http.client import HTTPException
 from pathlib import Path
 
 import pyarrow as pa
+from isal import isal_zlib
 
 from webcomm.backlinks.common_crawl import CommonCrawl
 from webcomm.backlinks.earlier_crawl import EarlierCrawl
@@ -42,7 +43,7 @@ class Backlinks:
         for location, source in list(self._sources.items()) if new.names else ():
             try:
                 leads += list(_best(source.in_links(new), new, location))
-            except (OSError, EOFError, ValueError, HTTPException, zlib.error, pa.ArrowException) as error:
+            except (OSError, EOFError, ValueError, HTTPException, isal_zlib.error, pa.ArrowException) as error:
                 self.failures.append(f"The back-link source {location} failed: {error}".splitlines()[0])
                 logger.warning(self.failures[-1])
                 del self._sources[location]

@@ -40,9 +40,13 @@ def parquet_links(path: Path) -> NamedLinks:
         skipped = Skipped()
         try:
             for batch in file.iter_batches(_BATCH_ROWS, columns=columns, use_threads=False):
-                if gaps := len(batch) - len(batch := pc.drop_null(batch)):
+                ends = [batch[name] if integers else batch[name].cast(pa.large_string()) for name in columns]
+                filled = pc.and_(
+                    *(end.is_valid() if integers else pc.binary_length(end).cast(pa.bool_()) for end in ends)
+                )
+                if gaps := len(batch) - filled.true_count:
                     skipped.add("without a source or a target", gaps)
-                yield [batch[name] if integers else batch[name].cast(pa.large_string()) for name in columns]
+                yield [end.filter(filled) for end in ends] if gaps else ends
         except (pa.ArrowException, OSError) as error:
             cause = str(error).splitlines()[0]
             raise InputError(f"{path} is damaged, or its links are no names ({cause}). Write it again.") from None
@@ -71,7 +75,8 @@ def _check_headless(table: Table) -> None:
         rest and all(kind.fullmatch(cell) for row in rest for cell in row[:2]) and not any(map(kind.fullmatch, first))
         for kind in (_NUMBER, _ADDRESS)
     )
-    if len(first) < 2 or not extras_are_numbers or first_is_unlike or _COLUMN_WORDS & set(map(fold, first)):
+    mostly_pairs = sum(len(row) > 1 and all(row[:2]) for row in rows) > 0.6 * len(rows)
+    if not mostly_pairs or not extras_are_numbers or first_is_unlike or _COLUMN_WORDS & set(map(fold, first)):
         raise InputError(_no_columns(table.path, table.seen()))
     if not any(kind.fullmatch(first[0]) for kind in (_NUMBER, _ADDRESS)):
         logger.warning(f"{table.path} names no source and target column, so {first[0]!r} → {first[1]!r} is a link.")

@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csgraph, csr_array
 
-from webcomm.graph.graph import Graph, NodeIds
+from webcomm.errors import InputError
+from webcomm.graph.graph import MOST_LINKS, Graph, NodeIds
 from webcomm.graph.memory import require_memory
 from webcomm.graph.progress import progress
 
@@ -102,6 +103,8 @@ class ScipyEngine:
 
     @cached_property
     def _both_ways(self) -> csr_array:
+        if 2 * self._graph.out.nnz > MOST_LINKS:
+            raise InputError(f"Undirected searches take at most {MOST_LINKS // 2:,} links. Use a part of the graph.")
         require_memory(10 * self._graph.out.nnz, f"An undirected search of {self._graph.out.nnz:,} links")
         return self._graph.out + self._graph.into
 

@@ -15,6 +15,7 @@ NodeIds = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 Pairs = NDArray[np.int64]  # a link's source in the upper 32 bits, and its target in the lower
 
+MOST_LINKS = 2**31 - 1  # SciPy's searches count in 32 bits
 _CHUNK = 1 << 16  # small enough for temporary arrays to stay in the processor's cache
 
 

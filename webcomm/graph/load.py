@@ -11,13 +11,17 @@ import pyarrow.compute as pc
 from webcomm.errors import InputError
 from webcomm.graph.edge_list import parquet_links, table_links
 from webcomm.graph.graph import Graph
+from webcomm.graph.memory import require_memory
 from webcomm.graph.numbering import numbered
 from webcomm.graph.progress import progress
 from webcomm.params import Level
 from webcomm.store.folder import CrawlFolder
+from webcomm.store.seeds import listed_address
 from webcomm.store.table import Skipped
 
 _NAMES_AT_ONCE = 100_000
+_MEMORY_PER_CRAWL_BYTE = 6
+_NODE_AND_SITE = pa.schema({"node": pa.large_string(), "site": pa.large_string()})
 
 
 def load_graph(path: str | Path, level: Level | None = None, *, votes_only: bool = True) -> Graph:
@@ -32,7 +36,9 @@ def load_graph(path: str | Path, level: Level | None = None, *, votes_only: bool
     if path.is_dir():
         from webcomm.graph.crawl_graph import load_crawl
 
-        return load_crawl(CrawlFolder.open(path), level or "site", votes_only)
+        folder = CrawlFolder.open(path)
+        require_memory(_MEMORY_PER_CRAWL_BYTE * sum(part.stat().st_size for part in folder.parts("edges")), str(path))
+        return load_crawl(folder, level or "site", votes_only)
     if not path.exists():
         raise InputError(f"{path}: no such file or folder.")
     graph = _load_file(path)
@@ -52,12 +58,10 @@ def _load_file(path: Path) -> Graph:
 
 def _at_level(graph: Graph, level: Level, path: Path) -> Graph:
     """Merge the nodes that name one page, host or site. Links between nodes that were merged vanish."""
-    from webcomm.urls.address import typed_address
-
     skipped, parts = Skipped(), [pa.table({"node": [], "site": []}, _NODE_AND_SITE)]
     for start in progress(range(0, len(graph), _NAMES_AT_ONCE), f"Finding each name's {level}"):
         names = graph.names[start : start + _NAMES_AT_ONCE].cast(pa.string()).to_pylist()
-        addresses = [None if name.isdecimal() else typed_address(name) for name in names]
+        addresses = list(map(listed_address, names))
         for name in (name for name, address in zip(names, addresses, strict=True) if not address):
             skipped.add(repr(name))
         nodes = [address and getattr(address, "key" if level == "page" else level) for address in addresses]
@@ -77,6 +81,3 @@ def _at_level(graph: Graph, level: Level, path: Path) -> Graph:
         return result
     sites = renamed["site"].take(pc.index_in(merged, renamed["node"]))
     return replace(result, sites=np.asarray(pc.index_in(sites, pc.unique(sites))))
-
-
-_NODE_AND_SITE = pa.schema({"node": pa.large_string(), "site": pa.large_string()})

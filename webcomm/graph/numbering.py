@@ -9,12 +9,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from webcomm.graph.graph import Graph, Pairs, chunks, pair_up
+from webcomm.errors import InputError
+from webcomm.graph.graph import MOST_LINKS, Graph, Pairs, chunks, pair_up
 from webcomm.graph.memory import require_memory
 
-_LEAST_BYTES_TO_MERGE = 64 << 20
-_LOADING_BYTES_PER_LINK = 20
-_LOADING_BYTES_PER_NAME = 100
+_LEAST_RUN_BYTES = 128 << 20
+_BYTES_PER_LINK = 24
 
 
 @dataclass(frozen=True)
@@ -25,23 +25,21 @@ class NamedLinks:
 
 
 def numbered(links: NamedLinks) -> Graph:
-    require_memory(links.expected * _LOADING_BYTES_PER_LINK, f"A graph of about {links.expected:,} links")
     if links.span:
         pairs = _joined(_offsets(links.batches, links.span), links.expected)
         present = np.zeros(len(links.span), bool)
         for chunk in chunks(pairs.view(np.int32)):
             present[chunk.astype(np.intp)] = True
-        values = np.flatnonzero(present) + links.span.start
-        names = pa.Array.from_buffers(pa.int64(), len(values), [None, pa.py_buffer(values)])  # also without pandas
+        names = _arrow(np.flatnonzero(present) + links.span.start)
         numbers = np.cumsum(present, dtype=np.int32) - 1
     else:
         dictionary = _Dictionary()
         pairs = _joined(dictionary.encode(links.batches), links.expected)
-        order = pc.sort_indices(dictionary.names).to_numpy()
-        names = dictionary.names.take(order)
-        del dictionary
+        names = dictionary.pop_names()
+        pa.default_memory_pool().release_unused()
+        names = names.take(order := pc.sort_indices(names))
         numbers = np.empty(len(names), np.int32)
-        numbers[order] = np.arange(len(names))
+        numbers[_numpy(order)] = np.arange(len(names))
     pa.default_memory_pool().release_unused()
     for chunk in chunks(pairs.view(np.int32)):
         chunk[:] = numbers.take(chunk, mode="clip")
@@ -49,35 +47,49 @@ def numbered(links: NamedLinks) -> Graph:
 
 
 class _Dictionary:
-    """Numbers names in order of appearance."""
+    """Numbers names in order of appearance.
+
+    A hash table of all names would take five times their size. So only a run of new links is hashed, and the known
+    names are looked up in that. Runs grow with the known names, which keeps the total time linear.
+    """
 
     def __init__(self) -> None:
-        self.names = pa.array([], pa.large_string())
+        self._known: list[pa.Array] = []
 
     def encode(self, batches: Iterable[list[pa.Array]]) -> Iterator[Pairs]:
-        # Each merge hashes the known names again, so it waits for as many new bytes: the total stays linear.
-        waiting: list[pa.Array] = []
-        size = 0
-        for batch in batches:
-            waiting += [column.cast(pa.int64() if _is_int(column) else pa.large_string()) for column in batch]
-            size += sum(column.nbytes for column in waiting[-2:])
-            if size > max(self.names.nbytes, _LEAST_BYTES_TO_MERGE):
-                yield from self._merge(waiting)
-                waiting, size = [], 0
-        yield from self._merge(waiting)
+        run: list[pa.Array] = []
+        size, limit = 0, _LEAST_RUN_BYTES
+        for batch in filter(lambda batch: len(batch[0]), batches):
+            run += [
+                column.cast(pa.int64() if pa.types.is_integer(column.type) else pa.large_string()) for column in batch
+            ]
+            size += run[-2].nbytes + run[-1].nbytes
+            if size > limit:
+                yield from self._encode(run)
+                size, limit = 0, max(_LEAST_RUN_BYTES, sum(part.nbytes for part in self._known) // 3)
+                require_memory(6 * limit, f"Going on after {sum(map(len, self._known)):,} names")
+        if run:
+            yield from self._encode(run)
 
-    def _merge(self, columns: list[pa.Array]) -> Iterator[Pairs]:
-        if not (columns := [column for column in columns if len(column)]):
-            return
-        require_memory(
-            3 * self.names.nbytes + len(self.names) * _LOADING_BYTES_PER_NAME,
-            f"Numbering more than {len(self.names):,} names",
-        )
-        known = self.names.cast(columns[0].type)
-        encoded = pa.chunked_array([known, *columns]).dictionary_encode().chunks[-len(columns) :]
-        self.names = encoded[-1].dictionary
-        for source, target in zip(encoded[::2], encoded[1::2], strict=True):
-            yield pair_up(_numpy(source.indices), _numpy(target.indices))
+    def pop_names(self) -> pa.Array:
+        parts, self._known = self._known, []
+        return pa.concat_arrays(parts or [pa.array([], pa.large_string())])
+
+    def _encode(self, run: list[pa.Array]) -> Iterator[Pairs]:
+        """Empties `run`, in which sources and targets alternate."""
+        columns = pa.chunked_array(run).dictionary_encode().chunks
+        run.clear()
+        pa.default_memory_pool().release_unused()
+        distinct = columns[0].dictionary
+        places = pc.index_in(pa.chunked_array(self._known, distinct.type), distinct).combine_chunks()
+        numbers = np.full(len(distinct), -1, np.int32)
+        numbers[_numpy(places.drop_null())] = _numpy(pc.indices_nonzero(places.is_valid()))
+        new = numbers < 0
+        numbers[new] = len(places) + np.arange(new.sum())
+        self._known.append(distinct.take(_arrow(np.flatnonzero(new))))
+        pa.default_memory_pool().release_unused()
+        for source, target in zip(columns[::2], columns[1::2], strict=True):
+            yield pair_up(numbers[_numpy(source.indices)], numbers[_numpy(target.indices)])
 
 
 def _offsets(batches: Iterable[list[pa.Array]], span: range) -> Iterator[Pairs]:
@@ -87,19 +99,27 @@ def _offsets(batches: Iterable[list[pa.Array]], span: range) -> Iterator[Pairs]:
 
 def _joined(batches: Iterable[Pairs], expected: int) -> Pairs:
     """Concatenate without holding the links twice."""
+    _check_size(expected)
     pairs, count = np.empty(expected, np.int64), 0
     for batch in batches:
         if count + len(batch) > len(pairs):
-            require_memory(count * _LOADING_BYTES_PER_LINK, f"A graph of more than {count:,} links")
+            _check_size(count + len(batch))
             pairs.resize((count + len(batch)) * 5 // 4, refcheck=False)
         pairs[count : count + len(batch)] = batch
         count += len(batch)
     return pairs[:count]
 
 
-def _is_int(column: pa.Array) -> bool:
-    return pa.types.is_integer(column.type)
+def _check_size(links: int) -> None:
+    require_memory(links * _BYTES_PER_LINK, f"A graph of about {links:,} links")
+    if links > MOST_LINKS:
+        raise InputError(f"The graph has about {links:,} links, and the limit is {MOST_LINKS:,}. Use a part of it.")
 
 
+# Arrow's own conversions import pandas, where it is installed, which takes longer than loading a million links.
 def _numpy(column: pa.Array) -> NDArray[Any]:
-    return np.from_dlpack(column)  # `to_numpy` would import pandas
+    return np.from_dlpack(column)
+
+
+def _arrow(values: NDArray[np.intp]) -> pa.Array:
+    return pa.Array.from_buffers(pa.int64(), len(values), [None, pa.py_buffer(values)])

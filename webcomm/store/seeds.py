@@ -14,6 +14,7 @@ _URL_COLUMNS = ("url", "seed", "seedurl", "website", "homepage", "site", "domain
 _FILE_NAME = re.compile(r"(\.{0,2}/|~|\w:\\).*|[^:]*\.(csv|tsv|txt|text|lst|dat|xls[xmb]?|ods|gz|json)", re.IGNORECASE)
 _DOMAIN = re.compile(r"[^\s/:@]+\.[^\W\d_][\w-]+\.?(:\d+)?([/?#].*)?")
 _NUMERIC_HOST = re.compile(r"(\d{1,3}(\.\d{1,3}){3}|localhost|\[[\da-fA-F:]+\])(:\d+)?(/.*)?")
+_WORDS = re.compile(r"(?!.*(\w\.\w|:/)).+", re.DOTALL)  # unlike a mistyped address
 _PAGE_NAME = re.compile(r"[^/]*\.(s?html?|php|aspx?|jsp|pdf)(\?.*)?")
 
 
@@ -35,7 +36,7 @@ def read_seeds(value: str) -> SeedList:
     if "://" not in value and len(value) < 250:
         path = Path(value).expanduser()
         if path.is_file() or (_FILE_NAME.fullmatch(value) and "," not in value):
-            return _from_table(Table(path))
+            return seeds_in(Table(path))
     seeds: dict[str, Seed] = {}
     for text in _split(value):
         if ("://" not in text and _FILE_NAME.fullmatch(text)) or not (address := listed_address(text)):
@@ -57,7 +58,7 @@ def _split(value: str) -> list[str]:
     """Split at commas, except those that are part of a URL, as in `a.org/1,2,3.html`."""
     texts = [""]
     for piece in value.split(","):
-        in_path = "/" in texts[-1].split("://")[-1] and piece[:1].strip()
+        in_path = "/" in texts[-1].split("://")[-1].rstrip("/") and piece[:1].strip()
         if in_path and (not listed_address(piece) or _PAGE_NAME.fullmatch(piece)):
             texts[-1] += f",{piece}"
         else:
@@ -65,14 +66,12 @@ def _split(value: str) -> list[str]:
     return list(filter(None, texts))
 
 
-def _from_table(table: Table) -> SeedList:
+def seeds_in(table: Table) -> SeedList:
     rows = [row for row in table.rows() if not row.cells[0].startswith("#") or len(row.cells) > 1]
     found = [{column for column, cell in enumerate(row.cells) if listed_address(cell)} for row in rows]
     counts = Counter(column for columns in found for column in columns)
     if not counts:
-        raise InputError(
-            f"{table.path}: no column holds URLs (saw: {table.seen()}). Add one, or pass the URLs as seeds=a.org,b.org."
-        )
+        raise InputError(f"{table.path}: no column holds URLs (saw: {table.seen()}). Add one, with a site in each row.")
     first = next(index for index, columns in enumerate(found) if columns)
     header = _header(rows[:first], counts.most_common(1)[0][0])
     names = header.cells if header else []
@@ -97,7 +96,7 @@ def _from_table(table: Table) -> SeedList:
 def _header(above: list[Row], url_column: int) -> Row | None:
     """Of the rows above the first address: one that names a column of URLs, or else the first of the fullest."""
     named = [row for row in above if set(map(fold, row.cells)) & set(_URL_COLUMNS)]
-    covering = [row for row in above if url_column < len(row.cells) and row.cells[url_column]]
+    covering = [row for row in above if url_column < len(row.cells) and _WORDS.fullmatch(row.cells[url_column])]
     return max(named or covering, key=lambda row: sum(map(bool, row.cells)), default=None)
 
 

@@ -22,6 +22,8 @@ from webcomm.errors import InputError
 from webcomm.store.layout import COMMENT, Headers, Layout, find_header, find_layout, fold
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+# A short list cannot tell one legacy code page from another, so only the commonest is tried.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _SAMPLE_BYTES = 1 << 20
 _BLOCK_BYTES = 1 << 21
 _BATCH_ROWS = 50_000
@@ -71,10 +73,12 @@ class Table:
             self._small = len(sample) < _SAMPLE_BYTES
             if not self._small and (end := sample.rfind(b"\n")) > 0:
                 sample = sample[: end + end % 2]  # ends on a whole character, also in UTF-16
-            decoded = charset_normalizer.from_bytes(sample).best()
+            decoded = charset_normalizer.from_bytes(sample, threshold=1, cp_isolation=_ENCODINGS).best()
             if decoded is None or "\0\0" in str(decoded):
                 raise InputError(f"{path}: not a table or text. Save it as CSV in UTF-8.")
-            self._encoding = "utf-8" if decoded.encoding in ("ascii", "utf_8") else decoded.encoding
+            self._encoding = "utf-8" if decoded.encoding == "utf_8" else decoded.encoding
+            if self._encoding == "cp1252":
+                logger.warning(f"{path} was read as Windows-1252. If letters look wrong, save it in UTF-8.")
             self._layout: Layout = find_layout(str(decoded), headers)
         self.columns = self._layout.header
         self.expected_rows = str(decoded).count("\n")
@@ -145,6 +149,8 @@ class Table:
             for batch in pyarrow.csv.open_csv(stream, *options):
                 if pc.any(pc.or_(*(pc.starts_with(batch["0"], mark) for mark in "#%"))).as_py():
                     batch = batch.filter(pc.invert(pc.match_substring_regex(batch["0"], COMMENT.pattern)))
+                if any(pc.any(pc.match_substring(batch[names[column]], "\n")).as_py() for column in columns):
+                    raise InputError(f"{self.path}: a cell runs over several lines. Check the quotation marks.")
                 yield [pc.utf8_trim_whitespace(batch[names[column]]) for column in columns]
                 yield from self._repaired(ragged, columns)
             yield from self._repaired(ragged, columns)

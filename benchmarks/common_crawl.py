@@ -1,0 +1,68 @@
+"""Look up the in-links of 200 sites in a generated Common Crawl graph of 100M links, against `gzip -dc`."""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+PART_LINKS, LINKS_PER_HOST, TARGETS = 2_000_000, 20, 200
+LOOK_UP = """
+import sys
+from pathlib import Path
+from webcomm.backlinks.sources import Backlinks
+leads = Backlinks([sys.argv[1]], Path(sys.argv[1], "cache")).leads(sys.argv[2:])
+print(f"{len(leads):,} leads")
+sys.exit(not leads)
+"""
+
+
+def write_part(folder: Path, first: int) -> None:
+    """The hosts from `first` on, and their links. A few targets are very popular, as on the web."""
+    hosts = np.arange(first, first + PART_LINKS // LINKS_PER_HOST)
+    targets = ((hosts[-1] + 1) * np.random.default_rng(first).random(PART_LINKS) ** 3).astype(int)
+    tables = {
+        "vertices": {"id": hosts, "name": [f"example.site{host:09}.www" for host in hosts]},
+        "edges": {"from": hosts.repeat(LINKS_PER_HOST), "to": np.sort(targets.reshape(len(hosts), -1)).ravel()},
+    }
+    options = pyarrow.csv.WriteOptions(include_header=False, delimiter="\t", quoting_style="none")
+    for kind, columns in tables.items():
+        pyarrow.csv.write_csv(pa.table(columns), path := folder / f"{kind}-{first:09}.txt", options)
+        subprocess.run(["gzip", "-1", path], check=True)
+
+
+def measure(*command: str | Path, **options: int) -> tuple[float, float]:
+    """CPU-seconds, and peak memory in GB."""
+    process = subprocess.Popen(command, **options)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"{command[0]} failed")
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e9
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--links", type=int, default=100_000_000)
+    hosts = parser.parse_args().links // LINKS_PER_HOST
+    with tempfile.TemporaryDirectory() as name:
+        folder, firsts = Path(name), range(0, hosts, PART_LINKS // LINKS_PER_HOST)
+        with ProcessPoolExecutor() as pool:
+            list(pool.map(write_part, [folder] * len(firsts), firsts))
+        sites = [f"site{host:09}.example" for host in range(0, hosts, hosts // TARGETS)]
+        unpacking, _ = measure("gzip", "-dc", *folder.glob("*.gz"), stdout=subprocess.DEVNULL)
+        seconds, memory = measure(sys.executable, "-c", LOOK_UP, folder, *sites)
+        cached, _ = measure(sys.executable, "-c", LOOK_UP, folder, *sites)
+    print(
+        f"gzip -dc {unpacking:.1f} CPU-s; scan {seconds:.1f} CPU-s, {memory:.2f} GB; from the cache {cached:.1f} CPU-s"
+    )
+    print(f"{unpacking / seconds:.2f} times the pace of gzip -dc")
+
+
+if __name__ == "__main__":
+    main()
