@@ -66,7 +66,7 @@ def describe_cut(cut: "CrawlCut", listed: Sequence[Seed] = ()) -> Findings:
         },
         warnings=[*community.warnings, *facts.warnings],
         growth=[Growth(one.number, one.pages, one.sites, len(one.members)) for one in cut.rounds],
-        terms=distinctive_terms(crawl.links.folder, owners, community.members),
+        terms=distinctive_terms(crawl.links.folder, owners, community.members, count=10),
         flow=community.flow,
     )
     return Findings(facts, Network(nodes, links))
@@ -128,7 +128,7 @@ def _facts(crawl: CrawlGraph, pages: pa.Table) -> Facts:
     seeds = list(seed_health(crawl, pages))
     asked = np.unique(crawl.node_of[crawl.links.page])
     cut_short = ended.get("reason") not in _COMPLETE
-    message = ended.get("message", "The crawl has not ended, or was killed.")
+    message = ended.get("message", "")
     return Facts(
         options={},
         curation=_by_node(crawl),

@@ -1,20 +1,22 @@
 """Where the report's figures put their marks. The template turns the marks into SVG."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from math import ceil, log10
 
 import numpy as np
 
 from webcomm.report.layout import Points
-from webcomm.report.network import Network, Node
+from webcomm.report.network import Network, Node, Role
+from webcomm.report.reasons import shortened
 
 WIDTH, HEIGHT = 800, 560
 _MARGIN = complex(70, 26)
 _MOST_LINES = 2_500
-_MOST_LABELS = 16
+_MOST_LABELS: dict[Role, int] = {"seed": 10, "hub": 3, "member": 7, "crawled": 14, "near miss": 4, "linked": 4}
+_TRIED = 40  # of each role
 _LABEL_LENGTH = 28
-_LETTER, _LINE = 7.2, 20  # the room that a label needs
+_LETTER, _LINE = 7.2, 17  # the room that a label needs
 _COLOURED_GROUPS = 5
 
 
@@ -24,12 +26,27 @@ class Dot:
     at: complex
     radius: float
     colour: int | None  # the number of its group, if there are several
-    label: str
+
+
+@dataclass(frozen=True)
+class Label:
+    text: str
+    role: Role
+    at: complex  # its middle
+
+    def fits(self, others: list["Label"]) -> bool:
+        reach = len(self.text) * _LETTER / 2
+        return reach < self.at.real < WIDTH - reach and all(
+            abs((self.at - other.at).real) > reach + len(other.text) * _LETTER / 2
+            or abs((self.at - other.at).imag) > _LINE
+            for other in others
+        )
 
 
 @dataclass(frozen=True)
 class Map:
     dots: list[Dot]  # the most important last, so that they lie on top
+    labels: list[Label]
     inner_lines: str  # SVG path data
     outer_lines: str
     line_opacity: float
@@ -55,21 +72,20 @@ def draw_map(network: Network) -> Map:
     radii = largest * (0.3 + 0.7 * np.sqrt(cited / cited[is_inner].max(initial=1)).clip(max=1))
     radii = np.where(is_seed, np.maximum(radii, 5), np.where(is_inner, radii, np.maximum(0.7 * radii, 0.35 * largest)))
 
-    order = np.lexsort([-cited, ~is_inner, ~is_seed]).tolist()
-    labels = dict(_labels([nodes[place].node for place in order], (points - 1j * radii)[order].tolist()))
     groups = list(dict.fromkeys(node.group for node in nodes if node.group))
     colours = {group: number for number, group in enumerate(groups[:_COLOURED_GROUPS])} if len(groups) > 1 else {}
     dots = [
-        Dot(node, point, radius, colours.get(node.group or ""), labels.get(node.node, ""))
-        for node, point, radius in zip(nodes, points.tolist(), radii.tolist(), strict=True)
+        Dot(nodes[place], complex(points[place]), radii[place], colours.get(nodes[place].group or ""))
+        for place in np.lexsort([-cited, ~is_inner, ~is_seed])
     ]
-    drawn = np.random.default_rng(0).permutation(len(source))[:_MOST_LINES]
+    is_hub = np.array([node.role == "hub" for node in nodes], bool)
+    drawn = np.random.default_rng(0).permutation(np.flatnonzero(~is_hub[source] & ~is_hub[target]))[:_MOST_LINES]
     inner = is_inner[source[drawn]] & is_inner[target[drawn]]
     inner_lines, outer_lines = (
         _lines(points[source[some]], points[target[some]]) for some in (drawn[inner], drawn[~inner])
     )
     opacity = min(0.5, 8 / (len(drawn) + 1) ** 0.5)
-    return Map([dots[place] for place in reversed(order)], inner_lines, outer_lines, opacity, list(colours))
+    return Map(dots[::-1], _labels(dots), inner_lines, outer_lines, opacity, list(colours))
 
 
 def draw_tail(counts: dict[int, int]) -> Tail:
@@ -91,14 +107,17 @@ def _lines(starts: Points, ends: Points) -> str:
     return "".join(f"M{start.real:.0f} {start.imag:.0f}L{end.real:.0f} {end.imag:.0f}" for start, end in pairs)
 
 
-def _labels(names: list[str], places: list[complex]) -> Iterator[tuple[str, str]]:
-    """Label the first nodes whose labels cover no earlier one."""
-    taken: list[tuple[complex, float]] = []
-    for name, place in zip(names[: 4 * _MOST_LABELS], places, strict=False):
-        label = name.partition("://")[2] or name
-        label = label if len(label) <= _LABEL_LENGTH else f"{label[: _LABEL_LENGTH - 1]}…"
-        reach = len(label) * _LETTER / 2 + 4
-        covers = any(abs((place - at).real) < reach + wide and abs((place - at).imag) < _LINE for at, wide in taken)
-        if not covers and len(taken) < _MOST_LABELS:
-            taken.append((place, reach))
-            yield name, label
+def _labels(dots: list[Dot]) -> list[Label]:
+    """Name the first few dots of each role, on a side where the name covers no other name and no seed."""
+    seeds = [Label("··", "seed", dot.at) for dot in dots if dot.node.role == "seed"][:_TRIED]
+    labels: list[Label] = []
+    for role, most in _MOST_LABELS.items():
+        enough = len(labels) + most
+        for dot in [dot for dot in dots if dot.node.role == role][:_TRIED]:
+            text = shortened(dot.node.node.rpartition("://")[2], _LABEL_LENGTH)
+            up, aside = 1j * (dot.radius + _LINE / 2), dot.radius + len(text) * _LETTER / 2 + 2
+            sides = [-up, up, aside, -aside] if role == "seed" else [-up]
+            others = [*labels, *(seed for seed in seeds if seed.at != dot.at)]
+            options = (Label(text, role, dot.at + side) for side in sides)
+            labels += islice((label for label in options if label.fits(others)), len(labels) < enough)
+    return labels

@@ -14,6 +14,9 @@ from webcomm.report.layout import Points, lay_out
 
 Role = Literal["seed", "member", "near miss", "hub", "crawled", "linked"]
 
+# Slack links let outsiders drift to the rim of the map, and keep hubs from tying it into one knot.
+_GRIP = {"near miss": 0.25, "linked": 0.5, "hub": 0.004}
+
 
 @dataclass
 class Node:
@@ -83,10 +86,9 @@ class Network:
 
     @cached_property
     def positions(self) -> Points:
-        # Hubs would pull everything into one knot, so their links are slack.
-        is_hub = np.array([node.role == "hub" for node in self.nodes], bool)
         source, target = self.ends
-        return lay_out(len(self.nodes), source, target, np.where(is_hub[source] | is_hub[target], 0.05, 1))
+        grip = np.array([_GRIP.get(node.role, 1.0) for node in self.nodes])
+        return lay_out(len(self.nodes), source, target, np.minimum(grip[source], grip[target]))
 
 
 def linking_pages(crawl: CrawlGraph, sources: Mask, targets: Mask) -> NodeIds:

@@ -1,4 +1,4 @@
-"""A verdict as a sentence that a person can check."""
+"""Wording: a verdict as a sentence that a person can check, counts and long names."""
 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
@@ -34,6 +34,10 @@ def reason(verdict: "Verdict", pages: Mapping[tuple[str, str], str], failure: st
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def shortened(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[: length - 1]}…"
 
 
 def _with_page(member: str, page: str) -> str:

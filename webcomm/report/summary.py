@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from webcomm.report.findings import Findings
-from webcomm.report.reasons import counted, reason
+from webcomm.report.reasons import counted, reason, shortened
 from webcomm.report.terminal import printable, say, show_table
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ def show_top(findings: Findings) -> None:
     _show_size(len(findings.members), len(seeds))
     show_table(
         ["Rank", findings.facts.level.title(), "Inside", "Outside", "Title"],
-        ([node.rank, node.node, node.links_inside, node.links_outside, _shortened(node.title, room)] for node in top),
+        ([node.rank, node.node, node.links_inside, node.links_outside, shortened(node.title, room)] for node in top),
     )
     if len(findings.members) > len(top):
         say(f"  … and {len(findings.members) - len(top):,} more")
@@ -58,10 +58,6 @@ def show_files(folder: Path, purposes: dict[str, str]) -> None:
     say()
     for path, purpose in paths.items():
         say(f"{path:{max(map(len, paths))}}  {purpose}")
-
-
-def _shortened(text: str, length: int) -> str:
-    return text if len(text) <= length else f"{text[: length - 1]}…"
 
 
 def _show_size(members: int, seeds: int) -> None:
