@@ -8,6 +8,7 @@ from tests.pages import read, targets
 from webcomm.content import plain
 from webcomm.content.document import MAX_TEXT
 from webcomm.content.media import likely_media, media_type
+from webcomm.store.records import to_tables
 
 LINK = '<a href="http://b.test/">B</a>'
 
@@ -99,7 +100,7 @@ def test_the_fingerprint_ignores_digits_and_the_checksum_does_not():
 )
 def test_robots_rules_count_if_they_address_us(meta, header, noindex, nofollow):
     page = read(meta + LINK, x_robots_tag=header)
-    assert (page.noindex, page.text is None) == (noindex, noindex)
+    assert (page.noindex, len(to_tables([page])["texts"])) == (noindex, not noindex)
     assert (page.nofollow, page.edges[0].rel) == (nofollow, "nofollow" * nofollow)
 
 
@@ -190,9 +191,10 @@ def test_media_are_told_by_header_and_by_ending():
     assert [likely_media(f"http://a.zip/{path}") for path in paths] == [*["html"] * 3, "pdf", "text", *[None] * 3]
 
 
-PIECES = """<a> </a> <a href=//b.test> <a href> <a href='//[' rel> <footer> <ul class> <form> <input name> <input name=q>
-<select name=s> <option> <meta name content> <meta http-equiv=refresh content=1;x> <base href> <svg> <title> </title>
-<script> </script> <noscript> <iframe> </iframe> <frameset> <table> <img alt src> <h1> cookie accept <button> é"""
+PIECES = """<a> </a> <a href=//b.test> <a href> <a href='//[' rel> <footer> <ul class> <form> <input name>
+<input name=q> <select name=s> <option> <meta name content> <meta http-equiv=refresh content=1;x> <base href> <svg>
+<title> </title> <script> </script> <noscript> <iframe> </iframe> <frameset> <table>
+<img alt src> <h1> cookie accept <button> é"""
 
 
 @given(st.lists(st.sampled_from(PIECES.replace("> <", ">\n<").replace("> ", ">\n").splitlines())).map("".join))

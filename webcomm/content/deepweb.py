@@ -19,7 +19,8 @@ class SearchForm:
     method: str
     query_field: str
     other_fields: str
-    pages: int  # that show it
+    page: str  # one that shows it
+    pages: int
 
     def url(self, query: str) -> str:
         """What a browser asks for when this GET form is sent."""
@@ -51,7 +52,9 @@ def searchable_sites(folder: CrawlFolder) -> list[Searchable]:
     forms: dict[str, list[SearchForm]] = {}
     for form in sorted(shown, key=lambda form: (form[0], -shown[form], form)):
         row = examples[form]
-        found = SearchForm(row["action"], row["method"], row["query_field"], row["other_fields"], shown[form])
+        found = SearchForm(
+            row["action"], row["method"], row["query_field"], row["other_fields"], row["url"], shown[form]
+        )
         forms.setdefault(row["site"], []).append(found)
     terms = terms_of_sites(folder, forms)
     return [Searchable(site, forms[site], terms[site]) for site in forms]

@@ -23,7 +23,10 @@ _AGENT = re.compile(r"\s*(?!max-|unavailable_after)([a-z][\w-]*)\s*:")
 
 
 def read_document(page: Page, body: bytes, headers: Headers, *, keep_text: bool) -> None:
-    """Fill in a page whose addresses and status are set. Header names are in lower case."""
+    """Fill in a page whose addresses and status are set. Header names are in lower case.
+
+    The text of a noindex page is kept here for the spider to look at, and the tables leave it out.
+    """
     content_type = _last(headers, "content-type")
     page.outcome, page.content_type = Outcome.OK, tidy(bare_type(content_type))
     page.size, page.checksum = len(body), hashlib.sha256(body).hexdigest()[:32]
@@ -45,7 +48,7 @@ def read_document(page: Page, body: bytes, headers: Headers, *, keep_text: bool)
 
     if page.outcome == Outcome.OK:
         page.fingerprint = _fingerprint(reading.text) if reading.text.strip() else None
-        if keep_text and not page.noindex and (reading.text or page.title):
+        if keep_text and (reading.text or page.title):
             page.text = Text(_clipped(reading.headings), _clipped(reading.text))
     else:
         page.forms = []

@@ -15,18 +15,21 @@ _resolve = lru_cache(maxsize=1 << 16)(resolve)
 def normalise(page: Page) -> None:
     """Give the page one edge for each distinct target and kind, and make its forms' actions absolute."""
     base = _base(page)
-    # A link is resolved against no more of the base than it depends on, so that pages share the answers.
+    # The common forms of link are spelled out first, so that pages share the cached answers.
     folder = base.partition("?")[0].rpartition("/")[0] + "/"
-    root = "/".join(folder.split("/", 3)[:3]) + "/"
+    origin = "/".join(folder.split("/", 3)[:3])
     edges: dict[tuple[str, str], Edge] = {}
     for href, anchor, kind, rel, place in page.links:
         if len(href) > 2 * MAX_URL_LENGTH:
             continue
         if href.startswith(("http://", "https://")):
             address = _resolve(href)
+        elif href[:1] == "/" and href[1:2].isalnum():
+            address = _resolve(origin + href)
+        elif (href[:1].isalnum() or href[:1] == ".") and ":" not in href:
+            address = _resolve(folder + href)
         else:
-            first = href[:1]
-            address = _resolve(href, root if first == "/" else folder if first > "?" and ":" not in href else base)
+            address = _resolve(href, base)
         if address is None:
             continue
         url, key, _, site = address

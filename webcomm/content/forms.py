@@ -7,7 +7,6 @@ from selectolax.lexbor import LexborNode
 
 from webcomm.store.records import Form
 
-_CONTROLS = "input, select, textarea, button"
 _NOT_TYPED = frozenset("hidden submit button image reset checkbox radio file password range color date number".split())
 _QUERY_NAME = re.compile(
     r"[qsk]|kw|qt|wd|terms?|words?|find|lookfor|.*(?:query|search|keyword|keys\b|such|recherch|busca|zoek|cerca).*"
@@ -22,12 +21,21 @@ _COMMENT = re.compile(r"comment|komment|coment|reply|guestbook")
 _EMAIL = re.compile(r"e-?mail|courriel|correo")
 
 
+_recent: dict[int, Form] = {}  # a site shows the same forms on every page
+
+
 def read_form(form: LexborNode) -> Form:
-    controls = form.css(_CONTROLS)
-    if form.parent and form.parent.tag in ("table", "tbody", "tr"):
-        controls = form.parent.css(
-            _CONTROLS
-        )  # a parser closes such a form at once, and a browser still sends its fields
+    # A parser closes a form between table rows at once, and a browser still sends its fields.
+    holder = form.parent if form.parent and form.parent.tag in ("table", "tbody", "tr") else form
+    key = hash((form.html, holder is form or holder.html))
+    if key not in _recent:
+        if len(_recent) > 10_000:
+            _recent.clear()
+        _recent[key] = _form(form, holder.css("input, select, textarea, button"))
+    return _recent[key]
+
+
+def _form(form: LexborNode, controls: list[LexborNode]) -> Form:
     typed = [node for node in controls if node.tag == "input" and _type(node) not in _NOT_TYPED]
     named = [node for node in typed if node.attrs.get("name")]
     query = max(named, key=_is_query, default=None)

@@ -22,6 +22,7 @@ PRAGMA journal_mode = OFF;
 CREATE TABLE page (url TEXT PRIMARY KEY, document INTEGER, link_rank REAL) WITHOUT ROWID;
 CREATE TABLE content (document INTEGER PRIMARY KEY, title TEXT, body BLOB);
 CREATE VIRTUAL TABLE word USING fts5(title, headings, body, anchors, content='', tokenize=ascii);
+INSERT INTO word (word, rank) VALUES ('automerge', 0);
 CREATE TABLE document (document INTEGER PRIMARY KEY, link_rank REAL, url TEXT, member_url TEXT);
 CREATE TABLE stamp (tables TEXT, members TEXT);
 INSERT INTO stamp VALUES ('', '');

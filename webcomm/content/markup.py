@@ -18,9 +18,9 @@ MAX_FORMS = 50
 _ADDRESS = {"area": "href", "link": "href", "object": "data"} | dict.fromkeys(
     ("img", "embed", "frame", "iframe"), "src"
 )
-_UNSEEN = ("script", "style", "iframe", "noframes", "noembed")
-# One walk through the tree finds them all.
-_WANTED = ",".join({"a", "base", "title", "meta", "form", *_ADDRESS, *_UNSEEN})
+_UNSEEN = ("script", "style", "iframe")
+# One walk through the tree finds them all, and each selector adds to its cost.
+_WANTED = ":is([href], [src], object, title, meta, form, script, style)"
 
 
 def read_html(page: Page, body: bytes, content_type: str, keep_text: bool) -> Reading:

@@ -24,14 +24,16 @@ _TOKEN = re.compile(
 _KEPT = dict.fromkeys(b"a area base embed form frame frameset iframe img input link meta title".split(), b">")
 _KEPT[b"object"] = b"></object>"
 
-_LETTER = np.zeros(256, np.uint16)
+# 1 to 26 for a letter, 0 for what ends a name, and 27 for the rest.
+_LETTER = np.full(256, 27, np.uint16)
+_LETTER[list(b" \t\n\f\r/>")] = 0
 _LETTER[list(string.ascii_letters.encode())] = [*range(1, 27)] * 2
 
 
 def _names(text: NDArray[np.uint8], starts: NDArray[np.intp]) -> NDArray[np.uint16]:
     """The first three letters of the names at `starts`, as numbers. Zero where there is no name."""
-    first, second, third = (_LETTER.take(text.take(starts + offset, mode="clip")) for offset in range(3))
-    return (first | second << 5 | (third << 10) * (second > 0)) * (first > 0)
+    first, second, third = (_LETTER.take(text[offset:].take(starts, mode="clip")) for offset in range(3))
+    return (first | second << 5 | (third << 10) * (second > 0)) * (first % 27 > 0)
 
 
 # Elements that have no end tag, or that the next of their kind closes.
@@ -43,9 +45,9 @@ _NESTS[_names(np.frombuffer(_FLAT, np.uint8), np.arange(0, len(_FLAT), 4))] = 0
 def is_tangled(html: bytes) -> bool:
     """Whether the page seems nested too deeply for its size, or has a tag with too many attributes."""
     text = np.frombuffer(html, np.uint8)
-    tags = np.flatnonzero(text == ord("<"))
-    long_tags = tags[np.diff(tags, append=len(html)) > 4 * MAX_ATTRIBUTES]
-    if any(_CROWDED_TAG.match(html, start, start + 100_000) for start in long_tags.tolist()):
+    tags = (text == ord("<")).nonzero()[0]
+    long_tags = tags[:-1][tags[1:] - tags[:-1] > 4 * MAX_ATTRIBUTES].tolist() + tags[-1:].tolist()
+    if any(_CROWDED_TAG.match(html, start, start + 100_000) for start in long_tags):
         return True
     return len(tags) ** 2 > MAX_WORK and len(tags) * _depth(text, tags) > MAX_WORK
 
@@ -57,10 +59,10 @@ def flatten(html: bytes) -> bytes:
 
 def _depth(text: NDArray[np.uint8], tags: NDArray[np.intp]) -> int:
     """How far start tags run ahead of end tags. Taken name by name, so that a stray end tag hides nothing."""
-    closes = text.take(tags + 1, mode="clip") == ord("/")
+    closes = text[1:].take(tags, mode="clip") == ord("/")
     names = _names(text, tags + 1 + closes)
-    steps = np.where(closes, -1, 1) * _NESTS.take(names)
-    level = steps.take(names.argsort(kind="stable")).cumsum()
+    steps = (1 - 2 * closes.view(np.int8)) * _NESTS.take(names)
+    level = steps.take(names.argsort(kind="stable")).cumsum(dtype=np.int32)
     return int((level - np.minimum.accumulate(level)).max()) + 1
 
 

@@ -28,7 +28,8 @@ _FOOTER_BOX = re.compile(
 _FRIENDS = re.compile(
     r"blog-?roll|xoxo|linklist|partner|partenaire|parceir|sponsor|supporte[dr]|funde[dr]|friends|affiliat|allies|aliad"
     r"|\bmembers?\b|membres|mitglied|miembros|\bleden\b|\bami(?:s|ci|gos)\b|freunde|vrienden|netwo?e?rk|netzwerk|réseau"
-    r"|^(?:links|liens|enlaces)\W*$|förder|soutien|colabora|we read|i read|blogs\b|sister|партн[её]р|друзья|友情链接|合作|相互リンク"
+    r"|^(?:links|liens|enlaces)\W*$|förder|soutien|colabora"
+    r"|we read|i read|blogs\b|sister|партн[её]р|друзья|友情链接|合作|相互リンク"
 )
 _MAKER = (
     r"(?:powered|theme|template|web ?design|web ?site|site|hosting|hosted)(?: \w+){0,3} by|web ?design|webdesign von"
@@ -58,10 +59,11 @@ class Places:
 
     def __init__(self) -> None:
         self._zones: dict[int, _Zone] = {}
+        self._labels: dict[int, str] = {}
 
     def of(self, link: LexborNode, href: str, anchor: str) -> str:
         zone = self._zone(link.parent)
-        if zone is _Zone.SHARE or _SHARE_URL.search(href):
+        if zone is _Zone.SHARE or _SHARE_URL.search(href, 0, 1000):
             return "share"
         before = _words_before(link)
         if zone not in (_Zone.FOOTER, _Zone.ROLL):
@@ -70,7 +72,7 @@ class Places:
         if _CREDIT.search(before) or _CREDIT_ANCHOR.search(anchor.lower()) or not _is_own_site(href):
             return "footer"
         is_logo = link.css_first("img, svg") is not None
-        return "" if zone is _Zone.ROLL or is_logo or _FRIENDS.search(_label(link)) else "footer"
+        return "" if zone is _Zone.ROLL or is_logo or _FRIENDS.search(self._label(link)) else "footer"
 
     def _zone(self, node: LexborNode | None) -> _Zone:
         unknown = []
@@ -81,6 +83,20 @@ class Places:
         for node in reversed(unknown):
             zone = self._zones[node.mem_id] = _zone_within(zone, node)
         return zone
+
+    def _label(self, link: LexborNode) -> str:
+        """The nearest words before a link that are not other links, such as the heading of its list."""
+        node: LexborNode | None = link
+        passed, label = [], ""
+        while node is not None and not label and node.tag not in ("footer", "body"):
+            if node.mem_id in self._labels:
+                label = self._labels[node.mem_id]
+                break
+            passed.append(node.mem_id)
+            previous = node.prev
+            node, label = (node.parent, "") if previous is None else (previous, _own_words(previous))
+        self._labels.update(dict.fromkeys(passed, label))
+        return label
 
 
 def _zone_within(outer: _Zone, node: LexborNode) -> _Zone:
@@ -124,18 +140,8 @@ def _words_before(link: LexborNode) -> str:
     return " ".join(node.text()[-2 * _LABEL_LENGTH :].lower().split())[-_LABEL_LENGTH:]
 
 
-def _label(link: LexborNode) -> str:
-    """The nearest words before a link that are not other links, such as the heading of its list."""
-    node = link
-    for _ in range(200):
-        if (previous := node.prev) is None:
-            if (parent := node.parent) is None or parent.tag in ("footer", "body"):
-                break
-            node = parent
-            continue
-        node = previous
-        if node.is_text_node or (node.is_element_node and node.css_first("a") is None):
-            words = node.text().strip()[-_LABEL_LENGTH:].lower()
-            if any(map(str.isalpha, words)) and words not in ("and", "und", "et", "y", "e", "en"):
-                return words
-    return ""
+def _own_words(node: LexborNode) -> str:
+    if not node.is_text_node and (not node.is_element_node or node.css_first("a") is not None):
+        return ""
+    words = node.text().strip()[-_LABEL_LENGTH:].lower()
+    return words if any(map(str.isalpha, words)) and words not in ("and", "und", "et", "y", "e", "en") else ""

@@ -12,7 +12,7 @@ MAX_QUERY_WORDS = 100
 
 _PHRASE = re.compile(r'["“”„«»]([^"“”„«»]*)["“”„«»]?|([^\s"“”„«»]+)')
 _PIECE = re.compile(r".{1,70}(?:\s|$)|.{1,70}")
-_SHORTLIST = 200
+_SHORTLIST = 100
 _SHORTLISTED = """
 SELECT score, url, title, document FROM (
     SELECT document, {url} AS url, -bm25(word, 10, 3, 1, 4) * (1 + 0.2 * link_rank / (link_rank + 1)) AS score

@@ -36,13 +36,14 @@ _MOUNT_POINTS = "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, app-root"
 
 def wall_of(page: Page, tree: LexborHTMLParser, html: bytes, text: str, scripted: bool) -> Outcome | None:
     """The kind of wall that a page is, given its links and its visible text."""
-    if len(text) > 5 * _MAX_WALL_TEXT or len(text := " ".join(text.lower().split())) > _MAX_WALL_TEXT:
+    if len(text) > 5 * _MAX_WALL_TEXT or (links := sum(link.kind in HYPERLINKS for link in page.links)) > 20:
         return None
-    title = page.title.lower()
-    links = sum(link.kind in HYPERLINKS for link in page.links)
+    title, text = page.title.lower(), " ".join(text.lower().split())
+    if len(text) > _MAX_WALL_TEXT:
+        return None
     if links <= 5 and _is_challenge(page, title, text, html):
         return Outcome.CHALLENGE
-    if links <= 20 and ("cookie" in text or "consent" in text) and _is_consent_wall(page, tree, title):
+    if ("cookie" in text or "consent" in text) and _is_consent_wall(page, tree, title):
         return Outcome.CONSENT_WALL
     if scripted and links <= 2 and _is_shell(tree):
         return Outcome.SCRIPT_SHELL

@@ -66,19 +66,20 @@ def captures(path: Path) -> Iterator[Capture]:
     """Each complete response, resource or revisit. Raises DamageError after the last of them in a damaged file."""
     with path.open("rb") as file:
         source = _Source(file)
+        records = ArchiveIterator(source, arc2warc=True)
         try:
-            for record in ArchiveIterator(source, arc2warc=True):
+            for record in records:
                 capture = _capture(record) if record.rec_type in ("response", "resource", "revisit") else None
                 while record.raw_stream.read(1 << 16):
                     pass
-                if record.length is None or record.raw_stream.limit or (source.is_damaged and not record.length):
+                if _is_cut_short(record):
                     raise DamageError
                 if capture:
                     yield capture
         # warcio fails in several ways on headers that are cut short.
         except (ArchiveLoadFailed, AttributeError, ValueError) as error:
             raise DamageError from error
-        if source.is_damaged:
+        if source.is_damaged or records.offset < source.size:
             raise DamageError
 
 
@@ -87,7 +88,7 @@ class _Source:
 
     def __init__(self, file: io.BufferedReader) -> None:
         self._file = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
-        self._start = self._end = b""
+        self.size = 0  # so far
         self.is_damaged = False
 
     def read(self, size: int) -> bytes:
@@ -95,10 +96,12 @@ class _Source:
             data = b"" if self.is_damaged else self._file.read1(size)
         except (EOFError, zlib.error, gzip.BadGzipFile):
             data, self.is_damaged = b"", True
-        self._start, self._end = self._start or data[:1], (self._end + data[-3:])[-3:]
-        # Each record of a WARC file ends in an empty line.
-        self.is_damaged |= not data and self._start == b"W" and not self._end.endswith((b"\n\r\n", b"\n\n"))
+        self.size += len(data)
         return data
+
+
+def _is_cut_short(record: ArcWarcRecord) -> bool:
+    return not record.rec_headers.get_header("Content-Length") or record.raw_stream.limit > 0
 
 
 def _capture(record: ArcWarcRecord) -> Capture:
