@@ -4,12 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
-
 from webcomm.errors import InputError
 from webcomm.graph.community import Community, find_community
 from webcomm.graph.crawl_graph import CrawlGraph
-from webcomm.graph.crawl_links import CrawlLinks
+from webcomm.graph.crawl_links import CrawlLinks, is_any
 from webcomm.graph.graph import Mask
 from webcomm.params import CutParams
 from webcomm.store.curation import Curation, plain_name
@@ -53,13 +51,8 @@ class CrawlCut:
 
     @cached_property
     def _exhausted(self) -> Mask:
-        crawl, links = self.crawl, self.crawl.links
-        source, target = crawl.node_of[links.source], crawl.node_of[links.target]
-        unread = links.is_vote & (source == target) & ~np.isin(links.target, links.page)
-        exhausted = np.bincount(source[unread], minlength=len(crawl.graph)) == 0
-        given_up = map(crawl.graph.find, self.rounds[-1].exhausted if self.rounds else ())
-        exhausted[[node for node in given_up if node is not None]] = True
-        return exhausted
+        given_up = is_any(self.crawl.graph.names, self.rounds[-1].exhausted if self.rounds else [])
+        return given_up | ~self.crawl.has_unread
 
 
 def recorded_params(folder: CrawlFolder) -> CutParams:

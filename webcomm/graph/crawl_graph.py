@@ -60,6 +60,7 @@ class CrawlGraph:
         self.unreadable = self.nodes_with(links.page[links.refused]) & ~fetched
         sites = None if level == "site" else self._site_numbers(len(names))
         self.graph = replace(self.graph, sites=sites, fetched=fetched, unreadable=self.unreadable)
+        object.__setattr__(self.graph, "skimmed", (self.pages_read == 1) & self.has_unread)
 
     def node(self, key: str) -> str:
         """The node of a page."""
@@ -77,6 +78,15 @@ class CrawlGraph:
         """The nodes to which some keys, given by number, belong."""
         nodes = self.node_of[keys]
         return np.bincount(nodes[nodes >= 0], minlength=len(self.graph)) > 0
+
+    @cached_property
+    def has_unread(self) -> Mask:
+        """The nodes that link to pages of their own that were not fetched."""
+        links = self.links
+        unread = np.bincount(links.page, minlength=len(links.keys)) == 0
+        rows = links.is_followed & unread[links.target]
+        source, target = links.source[rows], links.target[rows]
+        return self.nodes_with(source[self.node_of[source] == self.node_of[target]])
 
     @cached_property
     def pages_read(self) -> NodeIds:

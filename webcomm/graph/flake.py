@@ -8,14 +8,14 @@ from webcomm.graph.cut import minimum_cut
 from webcomm.graph.finding import Finding, Question
 from webcomm.graph.graph import Graph, Mask, NodeIds
 from webcomm.graph.neighbourhood import Neighbourhood, neighbours
-from webcomm.graph.partial import unknowns
+from webcomm.graph.partial import unfetched
 
 
 def exact_community(graph: Graph, question: Question) -> Finding:
     """The fewest links that part the seeds from the sinks. Any path may matter, so this reads the whole graph."""
     near = Neighbourhood.of(graph, np.arange(len(graph)), question.excluded)
-    unfetched = unknowns(near).unfetched & ~near.mask(np.append(question.pinned, question.sinks))
-    barred, near = near.nodes[unfetched], near.without(unfetched)
+    unknown = unfetched(near) & ~near.mask(np.append(question.pinned, question.sinks))
+    barred, near = near.nodes[unknown], near.without(unknown)
     cut = minimum_cut(near.links, np.zeros(len(near), np.int64), near.mask(question.pinned), near.mask(question.sinks))
     finding = Finding.of_plain_cut(near, cut.source_side, cut.flow, question.seeds, question.seeds)
     return replace(finding, barred={"not fetched": barred})

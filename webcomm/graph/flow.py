@@ -8,7 +8,7 @@ from webcomm.graph.cut import minimum_cut
 from webcomm.graph.finding import Finding, Question, Reason
 from webcomm.graph.graph import Graph, NodeIds
 from webcomm.graph.neighbourhood import NO_NODES, Neighbourhood, among, votes
-from webcomm.graph.partial import unknowns
+from webcomm.graph.partial import outskirts, unfetched
 
 UNIT = 100  # the capacity of one link, so that whole numbers can hold fractions of it
 PULL = 10
@@ -17,26 +17,25 @@ PULL = 10
 def flow_community(graph: Graph, question: Question, width: float) -> Finding:
     unwanted = np.append(question.excluded, question.sinks)
     whole = Neighbourhood.around(graph, question.pinned, unwanted)
-    unknown, trusted = unknowns(whole), whole.mask(question.pinned)
-    idle = noise.spam(whole, trusted) | noise.strangers(whole) | (unknown.unfetched & (whole.degree == 1))
+    unknown, trusted = unfetched(whole), whole.mask(question.pinned)
+    idle = noise.spam(whole, trusted) | noise.strangers(whole) | (unknown & (whole.degree == 1))
     near = whole.without(idle & ~trusted)
 
     hubs = _hubs(near, question)
-    near = near.without(near.mask(hubs))
+    near = near.without(near.mask(hubs) | near.mask(outskirts(whole.without(whole.mask(hubs)), question.pinned)))
     fit = affinity(near, question.seeds)
 
-    kept, pinned = whole.mask(near.nodes), near.mask(question.pinned)
-    unfetched = unknown.unfetched[kept] & ~pinned
+    pinned = near.mask(question.pinned)
     # A stray seed stays a member, but its links must not draw its own community in.
-    counted = ~unfetched & ~near.mask(fit.strays)
+    counted = ~near.mask(fit.strays)
     links = (UNIT * near.links * counted * counted[:, None]).tocsr()
-    pull = PULL * (fit.score - 0.5 + width / 4) * near.degree - near.beyond - unknown.drain[kept]
-    cut = minimum_cut(links, np.rint(UNIT * pull * counted).astype(np.int64), pinned, unfetched)
+    pull = PULL * (fit.score - 0.5 + width / 4) * near.degree - near.beyond
+    cut = minimum_cut(links, np.rint(UNIT * pull * counted).astype(np.int64), pinned, np.zeros_like(pinned))
 
     giants = np.setdiff1d(whole.ignored, unwanted)
     cited = among(votes(graph, graph.out, near.nodes[cut.source_side]), giants).sum(axis=0) > 0
     barred: dict[Reason, NodeIds] = {
-        "not fetched": whole.nodes[unknown.unfetched],
+        "not fetched": whole.nodes[unknown],
         "hub": np.append(hubs, giants[cited]),
     }
     group = fit.by_group.argmax(axis=1)

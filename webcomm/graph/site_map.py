@@ -1,9 +1,10 @@
 """Which node a page belongs to, given what the seeds, the redirects and the user say about sites."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from itertools import islice
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -43,7 +44,6 @@ class SiteMap:
         self._splits: dict[str, list[str]] = {}  # under each domain, the longest name first
         self._apart = {plain_name(name) for name in curation.split}
         self._into: dict[str, str] = {}
-        self._host_into: dict[str, str] = {}
         self.merges: list[Merge] = []
 
         # A host or folder that is merged into another site first has to leave its own.
@@ -58,8 +58,8 @@ class SiteMap:
             self._split(_named_site(key))
         for site, into in curation.merge.items():
             self._merge(self.named(site), self.named(into), "curation")
-        for key in sorted(redirects):
-            self._merge_if_moved(key)
+        for site, into in self._moves(self._unmerged):
+            self._merge(site, into, "moved")
 
     def destination(self, key: str) -> str:
         """The page that a link to `key` counts for."""
@@ -124,29 +124,27 @@ class SiteMap:
             self._into[site] = into
             self.merges.append(Merge(site, into, cause))
 
-    def _merge_if_moved(self, key: str) -> None:
-        site, host, hops = self._unmerged(key), host_of(key), self._hops(key)
-        if not hops or not _is_owned(_site_of(hops[-1])):
-            return
-        for hop in hops:
-            new_site, new_host = self._unmerged(hop), host_of(hop)
-            if (
-                new_site != site
-                and _is_owned(new_site)
-                and _is_home(key, site, exactly=True)
-                and _is_home(hop, new_site)
-            ):
-                self._merge(site, new_site, "moved")
-            is_move = _is_home(key, host, exactly=True) and _is_home(hop, new_host) and host not in self._host_into
-            if is_move and _last(self._host_into, new_host) != host:
-                self._host_into[host] = new_host
+    def _moves(self, node: Callable[[str], str]) -> Iterator[tuple[str, str]]:
+        """The sites or hosts whose home page redirects to another's, without ending on a platform."""
+        for key in sorted(key for key in self._redirects if node(key) != node(self.destination(key))):
+            old, hops = node(key), self._hops(key)
+            if _is_home(key, old, exactly=True) and _is_owned(_site_of(hops[-1])):
+                homes = (hop for hop in reversed(hops) if _is_home(hop, node(hop)) and _is_owned(_site_of(hop)))
+                yield from ((old, node(home)) for home in islice(homes, 1))
+
+    @cached_property
+    def _host_into(self) -> dict[str, str]:
+        into: dict[str, str] = {}
+        for old, new in self._moves(host_of):
+            if old not in into and _last(into, new) != old:
+                into[old] = new
+        return into
 
 
 # A crawl builds its map anew in each round, from mostly the same redirects.
 _site_of = lru_cache(maxsize=1 << 16)(site_of)
 
 
-@lru_cache(maxsize=1 << 16)
 def _is_home(key: str, name: str, exactly: bool = False) -> bool:
     """A site may arrive at `de.b.org/` or `b.org/en/`, but has not left just because one language of it has."""
     before, found, after = plain_name(key).partition(name.removeprefix("www."))
@@ -155,7 +153,6 @@ def _is_home(key: str, name: str, exactly: bool = False) -> bool:
     return bool(found and _SAME_ACTOR.fullmatch(before) and _FRONT_PAGE.fullmatch(after))
 
 
-@lru_cache(maxsize=1 << 16)
 def _is_owned(site: str) -> bool:
     return site not in SHORTENERS and not is_platform(site.partition("/")[0])
 

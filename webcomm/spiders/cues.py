@@ -69,7 +69,8 @@ _LONGEST_LABEL = 40  # longer text is a headline, whose words say nothing of the
 
 def paths(keys: pa.Array) -> pa.Array:
     """What follows the host and any language folder, without its last slash."""
-    return pc.replace_substring_regex(keys, rf"^\w+://[^/]+(?:/{LANGUAGE}(/|$))?(.*?)/?$", r"\1\2")
+    path = pc.replace_substring_regex(keys, rf"^\w+://[^/]+(?:/{LANGUAGE}(?:/|$)|/)", "/")
+    return pc.ascii_rtrim(path, "/")
 
 
 def shapes(paths: pa.Array) -> pa.Array:

@@ -22,11 +22,11 @@ from webcomm.store.rounds import Round, read_rounds, write_round
 from webcomm.urls.address import Address, resolve, typed_address
 
 SMALLEST_ROUND = 64
-ROUND_GROWTH = 0.15  # a round's pages, as a share of all so far
+ROUND_GROWTH = 0.18  # a round's pages, as a share of all so far
 PAGES_OF_A_NODE = 10  # in one round: a polite crawl waits a second for each
-CUT_GROWTH = 1.3  # cuts this far apart together take a few times as long as the last one
+CUT_GROWTH = 1.35  # cuts this far apart together take a few times as long as the last one
 URGENT = 0.12  # a crawl has not settled while a page is worth this much,
-STILL = 0.02  # nor while more than this share of its members is new
+STILL, STILL_FOR = 0.02, 1.7  # nor while this share of its members is new since the crawl was that many times smaller
 STARVED = 0.25  # the share of members that may be left half read
 
 
@@ -129,8 +129,10 @@ class Planner:
 
     def _is_still(self) -> bool:
         now = self.rounds[-1]
-        before = [earlier for earlier in self.rounds if CUT_GROWTH * earlier.pages <= now.pages]
-        return bool(before) and len({*now.members} - {*before[-1].members}) <= STILL * len(now.members)
+        before = [earlier for earlier in self.rounds if STILL_FOR * earlier.pages <= now.pages]
+        # A site on the border comes and goes from cut to cut, and that is no growth.
+        new = {*now.members}.difference(*(earlier.members for earlier in before[-2:]))
+        return bool(before) and len(new) <= STILL * len(now.members)
 
     def _verdict(self, crawl: CrawlGraph) -> Ending:
         """Having nothing left to fetch is settling only if the members could be read."""

@@ -112,16 +112,17 @@ class KnownPages:
         return yielded[crawl.destination] | (node_of[crawl.destination] != node_of)
 
     def _add_keys(self, keys: pa.Array) -> None:
-        path = paths(keys)
+        coded = paths(keys).dictionary_encode()
+        path, of_key = coded.dictionary, np.asarray(coded.indices)
         twins = pc.replace_substring_regex(keys, _SPELLING, "")
         nothing = np.zeros(len(keys), np.int32)
         columns = {
-            "is_root": np.asarray(pc.equal(path, "")),
+            "is_root": np.asarray(pc.equal(path, ""))[of_key],
             "cue": nothing,
             "depth": nothing + _NOWHERE,
             "parent": nothing - 1,
-            "_path_cue": path_cues(path),
-            "_shape": _numbered(shapes(path), self._shapes),
+            "_path_cue": path_cues(path)[of_key],
+            "_shape": _numbered(shapes(path), self._shapes)[of_key],
             "_twin": _numbered(twins, self._twins),
         }
         for name, values in columns.items():
