@@ -38,7 +38,7 @@ def load(tmp_path):
         "# Directed graph, of things\n# FromNodeId\tToNodeId\n007\t7\n7\tNA\nNA\tNA\n",
         "% directed\n007 7 1\n7   NA 0.5\n NA NA 1\n",
         "#source target\n007 7 {}\n7 NA {'weight': 1, 'colour': 2}\nNA NA {}\n",
-        "007,7\n7,NA\nNA,NA",
+        "My links\n007,7\n7,NA\nNA,NA",
     ],
 )
 def test_edge_lists_keep_their_names_as_they_stand(load, text, name):

@@ -51,6 +51,7 @@ def write(request, tmp_path, monkeypatch):
         CLEAN.replace("source,target", "SOURCE , Target"),
         CLEAN.replace("007,7", "007,7,extra\n# a remark, in between"),
         "Links, as of May; by Ann\n\n" + CLEAN,
+        CLEAN.replace("ü", "u\u0308").replace("007", "\xa0007"),
         CLEAN.encode("utf-8-sig"),
         CLEAN.encode("cp1252"),
         TABS.encode("utf-16"),

@@ -23,7 +23,7 @@ HOSTS_PER_TARGET = 1000
 _BLOCK_BYTES = 1 << 20
 _LINKS_BETWEEN_SAMPLES = 1 << 20
 _VERTEX = {"f0": pa.int64(), "f1": pa.string()}
-_EDGE = {"f0": pa.int64(), "f1": pa.int64()}
+_EDGE = {"f0": pa.binary(), "f1": pa.int64()}  # few sources are ever needed as numbers
 
 
 class CommonCrawl:
@@ -85,10 +85,9 @@ def _linking_vertices(release: Release, owners: dict[int, list[str]]) -> dict[st
     wanted[list(owners)] = True
     found, limit = [np.empty((2, 0), np.int64)], _LINKS_BETWEEN_SAMPLES
     for block in _blocks(release.edges, _EDGE):
-        sources, targets = (column.to_numpy() for column in block.columns)
-        rows = np.flatnonzero(wanted.take(targets, mode="clip"))
-        found.append(np.stack([sources[rows], targets[rows]]))
-        if sum(links.shape[1] for links in found) > limit:
+        links = block.take(np.flatnonzero(wanted.take(block["f1"].to_numpy(), mode="clip")))
+        found.append(np.stack([column.cast(pa.int64()).to_numpy() for column in links.columns]))
+        if sum(part.shape[1] for part in found) > limit:
             found = [_sample(np.hstack(found))]
             limit = 2 * found[0].shape[1] + _LINKS_BETWEEN_SAMPLES
     linking: dict[str, set[int]] = defaultdict(set)

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 from http.client import HTTPException
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 from isal import isal_zlib
@@ -22,6 +23,7 @@ from webcomm.store.records import Lead
 from webcomm.urls.address import Address, is_web, typed_address
 
 LEADS_PER_TARGET = 200
+_FAILURES: Any = (OSError, EOFError, ValueError, HTTPException, isal_zlib.error, pa.ArrowException)
 
 logger = logging.getLogger(__name__)
 
@@ -43,7 +45,7 @@ class Backlinks:
         for location, source in list(self._sources.items()) if new.names else ():
             try:
                 leads += list(_best(source.in_links(new), new, location))
-            except (OSError, EOFError, ValueError, HTTPException, isal_zlib.error, pa.ArrowException) as error:
+            except _FAILURES as error:
                 self.failures.append(f"The back-link source {location} failed: {error}".splitlines()[0])
                 logger.warning(self.failures[-1])
                 del self._sources[location]

@@ -67,7 +67,10 @@ def _check_headless(table: Table) -> None:
     rows = [row.cells for row in islice(table.rows(), 100)]
     if not rows:
         return
-    first, rest = rows[0], [row for row in rows[1:] if all(row[:2])]
+    pairs = [row for row in rows if len(row) > 1 and all(row[:2])]
+    if len(pairs) <= 0.6 * len(rows):
+        raise InputError(_no_columns(table.path, table.seen()))
+    first, *rest = pairs
     extras_are_numbers = all(
         _ATTRIBUTES.match(" ".join(row[2:])) or all(map(_NUMBER.fullmatch, filter(None, row[2:]))) for row in rows
     )
@@ -75,8 +78,7 @@ def _check_headless(table: Table) -> None:
         rest and all(kind.fullmatch(cell) for row in rest for cell in row[:2]) and not any(map(kind.fullmatch, first))
         for kind in (_NUMBER, _ADDRESS)
     )
-    mostly_pairs = sum(len(row) > 1 and all(row[:2]) for row in rows) > 0.6 * len(rows)
-    if not mostly_pairs or not extras_are_numbers or first_is_unlike or _COLUMN_WORDS & set(map(fold, first)):
+    if not extras_are_numbers or first_is_unlike or _COLUMN_WORDS & set(map(fold, first)):
         raise InputError(_no_columns(table.path, table.seen()))
     if not any(kind.fullmatch(first[0]) for kind in (_NUMBER, _ADDRESS)):
         logger.warning(f"{table.path} names no source and target column, so {first[0]!r} → {first[1]!r} is a link.")

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -29,6 +29,7 @@ class Graph:
     sites: NodeIds | None = None  # at level page or host: one number for each site
     fetched: Mask | None = None  # in a crawl: the nodes whose links were read
     unreadable: Mask | None = None  # in a crawl: the nodes that are alive but would not be read
+    skimmed: Mask | None = None  # in a crawl: the nodes of which one page was read, and others were left
 
     @classmethod
     def from_ids(cls, names: pa.Array, source: NodeIds, target: NodeIds) -> Self:
@@ -76,8 +77,8 @@ class Graph:
     def subgraph(self, keep: Mask) -> Self:
         """The kept nodes and the links among them."""
         out, into = (links[keep][:, keep] for links in (self.out, self.into))
-        facts = (None if values is None else values[keep] for values in (self.sites, self.fetched, self.unreadable))
-        return type(self)(self.names.filter(keep), out, into, *facts)  # type: ignore[arg-type]
+        arrays = {name: values[keep] for name, values in vars(self).items() if isinstance(values, np.ndarray)}
+        return replace(self, names=self.names.filter(keep), out=out, into=into, **arrays)
 
     @property
     def in_degrees(self) -> NodeIds:

@@ -10,6 +10,8 @@ from webcomm.store.layout import fold
 from webcomm.store.table import Row, Table
 from webcomm.urls.address import Address, typed_address
 
+MOST_ROWS = 2_000_000
+
 _URL_COLUMNS = ("url", "seed", "seedurl", "website", "homepage", "site", "domain", "link", "host")
 _FILE_NAME = re.compile(r"(\.{0,2}/|~|\w:\\).*|[^:]*\.(csv|tsv|txt|text|lst|dat|xls[xmb]?|ods|gz|json)", re.IGNORECASE)
 _DOMAIN = re.compile(r"[^\s/:@]+\.[^\W\d_][\w-]+\.?(:\d+)?([/?#].*)?")
@@ -67,6 +69,8 @@ def _split(value: str) -> list[str]:
 
 
 def seeds_in(table: Table) -> SeedList:
+    if table.expected_rows > MOST_ROWS:
+        raise InputError(f"{table.path} has about {table.expected_rows:,} rows. A list may have {MOST_ROWS:,}.")
     rows = [row for row in table.rows() if not row.cells[0].startswith("#") or len(row.cells) > 1]
     found = [{column for column, cell in enumerate(row.cells) if listed_address(cell)} for row in rows]
     counts = Counter(column for columns in found for column in columns)

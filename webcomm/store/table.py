@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 import charset_normalizer
 import pyarrow as pa
@@ -24,6 +25,7 @@ from webcomm.store.layout import COMMENT, Headers, Layout, find_header, find_lay
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 # A short list cannot tell one legacy code page from another, so only the commonest is tried.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_BLANK = " \t\r\n\0\xa0\u200b\u202f\u3000\ufeff"
 _SAMPLE_BYTES = 1 << 20
 _BLOCK_BYTES = 1 << 21
 _BATCH_ROWS = 50_000
@@ -151,7 +153,7 @@ class Table:
                     batch = batch.filter(pc.invert(pc.match_substring_regex(batch["0"], COMMENT.pattern)))
                 if any(pc.any(pc.match_substring(batch[names[column]], "\n")).as_py() for column in columns):
                     raise InputError(f"{self.path}: a cell runs over several lines. Check the quotation marks.")
-                yield [pc.utf8_trim_whitespace(batch[names[column]]) for column in columns]
+                yield [_clean_column(batch[names[column]]) for column in columns]
                 yield from self._repaired(ragged, columns)
             yield from self._repaired(ragged, columns)
 
@@ -160,7 +162,7 @@ class Table:
         return _transposed(filter(None, map(self._clean, self._layout.reader(lines))), columns)
 
     def _clean(self, cells: list[str]) -> list[str]:
-        cells = [cell.strip().strip("\0\ufeff\u200b") for cell in cells]
+        cells = [normalize("NFC", cell).strip(_BLANK) for cell in cells]
         if not any(cells) or COMMENT.match(cells[0]):
             return []
         return cells + [""] * (max(len(self.columns), self._layout.width) - len(cells))
@@ -179,6 +181,12 @@ class Table:
         except (OSError, UnicodeError, csv.Error, pa.ArrowInvalid, CalamineError) as error:
             cause = str(error).splitlines()[0][:200]
             raise InputError(f"{self.path} cannot be read ({cause}). Save it again, as CSV in UTF-8.") from None
+
+
+def _clean_column(cells: pa.Array) -> pa.Array:
+    if pc.all(pc.string_is_ascii(cells)).as_py():
+        return pc.ascii_trim_whitespace(cells)
+    return pc.utf8_trim(pc.utf8_normalize(cells, "NFC"), _BLANK)
 
 
 def _transposed(rows: Iterator[list[str]], columns: Sequence[int]) -> Iterator[list[pa.Array]]:
