@@ -2,6 +2,7 @@
 
 import json
 import os
+import socket
 import threading
 import time
 from contextlib import suppress
@@ -49,10 +50,19 @@ class Web(ThreadingHTTPServer):
             self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.pages, self.asked = pages, []
         self.host = f"{address}:{self.server_port}"
-        threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
+        self._open = True
+        threading.Thread(target=self._accept, daemon=True).start()
+
+    def _accept(self):
+        # Unlike serve_forever, this does not poll, so that a test can afford hundreds of servers.
+        while self._open:
+            with suppress(OSError):
+                self.process_request(*self.get_request())
 
     def __exit__(self, *_):
-        self.shutdown()
+        self._open = False
+        with suppress(OSError):
+            self.socket.shutdown(socket.SHUT_RDWR)
         self.server_close()
 
     def handle_error(self, request, client_address):

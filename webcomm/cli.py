@@ -1,5 +1,6 @@
 """The `webcomm` command. It imports only the command that was asked for."""
 
+import os
 import sys
 from importlib import import_module
 from importlib.metadata import version
@@ -26,6 +27,14 @@ COMMANDS = {
 _MODULES = {"demo": "demo.command", "import": "analysis.import_warc"}
 
 
+class _WithoutPandas:
+    """pyarrow loads pandas wherever it is installed, which costs half a second. No command has a use for it."""
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(name)
+
+
 def main() -> None:
     name, *arguments = sys.argv[1:] or ["--help"]
     if name in ("-h", "--help"):
@@ -35,7 +44,17 @@ def main() -> None:
         print(f"webcomm {version('webcomm')}")
     elif name not in COMMANDS:
         sys.exit(f"{name} is no command.{did_you_mean(name, COMMANDS)} See webcomm --help.")
-    elif name == "crawl":
+    else:
+        try:
+            _run(name, arguments)
+        except KeyboardInterrupt:
+            sys.exit(130)
+
+
+def _run(name: str, arguments: list[str]) -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads spin while idle, and no command needs them
+    sys.meta_path.insert(0, _WithoutPandas())
+    if name == "crawl":
         import_module("webcomm.crawl.commands.crawl").main(arguments)
     else:
         script = import_module(f"webcomm.{_MODULES.get(name, f'analysis.{name}')}")

@@ -1,7 +1,7 @@
 """Scrapy's settings for webcomm. Change any of them with `-s NAME=VALUE`."""
 
 BOT_NAME = "webcomm"
-SPIDER_MODULES = ["webcomm.spiders"]
+SPIDER_LOADER_CLASS = "webcomm.spiders.loader.SpiderLoader"
 COMMANDS_MODULE = "webcomm.crawl.commands"
 
 # Politeness

@@ -24,11 +24,15 @@ def expectations(text):
                 yield value("robotstxt", test), url, agent, "outcome: ALLOWED" in case
 
 
-def test_the_standard_cases_of_googles_specification_tests_pass():
+def test_googles_specification_tests_pass_where_they_agree_with_the_rfc():
     files = needs.shared("data/conformance/robots").glob("*.textproto")
     cases = [case for file in files for case in expectations(file.read_text("latin-1"))]
     assert len(cases) > 100
-    assert [case for case in cases if parse_rules(case[0], case[2]).can_fetch(case[1], case[2]) != case[3]] == []
+    differing = [
+        url for body, url, agent, allowed in cases if parse_rules(body, agent).can_fetch(url, agent) != allowed
+    ]
+    # These expect Google's plain comparison of strings. The table in RFC 9309, 2.2.2, has them match.
+    assert sorted(differing) == ["http://foo.bar/foo/bar/baz", *["http://foo.bar/foo/bar/ツ"] * 2]
 
 
 @pytest.mark.parametrize(

@@ -55,12 +55,15 @@ class FrontierSpider(Spider):
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
         super().update_settings(settings)
+        check_settings(settings)
+        if not settings.getbool("REMOTE_CONTROL_ENABLED"):
+            # Even switched off, it would import a web server.
+            settings["EXTENSIONS"]["scrapy.extensions.remote_control.RemoteControl"] = None
         if contact := " ".join((settings["CONTACT"] or "").split()):
             settings.set("USER_AGENT", f"{settings['USER_AGENT']} (+{contact})", "cmdline")
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
-        check_settings(crawler.settings)
         spider = super().from_crawler(crawler, *args, **kwargs)
         spider._check()
         spider.prepare()
