@@ -36,12 +36,13 @@ def test_hit_counts_are_told_from_other_numbers(text, count):
 
 def test_a_form_on_every_page_is_listed_once_and_a_web_search_box_is_not(tmp_path):
     web = {f"a.test/{n}": f"Herons {FORM}<form><input name=s></form>" for n in range(3)}
+    web["a.test/find"] = FORM + FORM.replace("all", "new")
     web["b.test/"] = "<form action=https://www.google.com/search><input name=q></form><form><input type=password>"
     [site] = searchable_sites(stored(tmp_path, web))
     assert (site.site, site.terms) == ("a.test", ["herons"])
     assert [(form.url("a&b"), form.pages) for form in site.forms] == [
+        ("http://a.test/find?q=a%26b&db=all", 4),
         ("http://a.test/0?s=a%26b", 3),
-        ("http://a.test/find?q=a%26b&db=all", 3),
     ]
 
 

@@ -52,6 +52,8 @@ def test_each_kind_of_link_keeps_its_kind_rel_and_text():
         ("9", "iframe", "", ""),
         ("10", "a", "", "Files"),
     }
+    teasers = read("<a href=1><h2>Owls</h2><p>at night</p></a><a href=2><b>O</b>wls</a>")
+    assert [edge.anchor for edge in teasers.edges] == ["Owls at night", "Owls"]
     assert [edge.kind for edge in read("<frameset><frame src=menu.html>").edges] == ["frame"]
 
 

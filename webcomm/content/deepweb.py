@@ -1,13 +1,18 @@
 """The searchable databases behind a crawl's forms."""
 
 import re
-from collections import Counter
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 from urllib.parse import quote_plus
+
+import pyarrow.compute as pc
 
 from webcomm.content.topic import terms_of_sites
 from webcomm.store.folder import CrawlFolder
 from webcomm.urls.address import is_web, resolve
+from webcomm.urls.key import page_key
 
 # A form that asks one of these has no database of the site's behind it.
 _WEB_SEARCH = re.compile(r"(?:google|bing|duckduckgo|yahoo|yandex|baidu|startpage|ecosia|qwant)\.(?:com?\.)?[a-z]+")
@@ -35,26 +40,42 @@ class Searchable:
     terms: list[str]
 
 
+class _Sighting(NamedTuple):
+    page: str
+    site: str
+    action: str
+    method: str
+    query_field: str
+    other_fields: str
+
+
 def searchable_sites(folder: CrawlFolder) -> list[Searchable]:
     """The sites that have a search form of their own, by name."""
-    shown: Counter[tuple[str, ...]] = Counter()
-    examples: dict[tuple[str, ...], dict[str, str]] = {}
-    for part in folder.scan("forms"):
-        for row in part.to_pylist():
-            action = resolve(row["action"]) if row["purpose"] == "search" else None
-            if action is None or not is_web(action.url) or _WEB_SEARCH.fullmatch(action.site):
-                continue
-            # One form may stand on every page, each time sent to that page, or with a fresh token.
-            target = "" if action.key == row["url"] else action.key.partition("?")[0]
-            form: tuple[str, ...] = (row["site"], target, row["method"], row["query_field"])
-            shown[form] += 1
-            examples[form] = min(examples.get(form, row), row, key=lambda row: (len(row["url"]), row["url"]))
-    forms: dict[str, list[SearchForm]] = {}
-    for form in sorted(shown, key=lambda form: (form[0], -shown[form], form)):
-        row = examples[form]
-        found = SearchForm(
-            row["action"], row["method"], row["query_field"], row["other_fields"], row["url"], shown[form]
+    sightings = sorted(_sightings(folder), key=lambda seen: (len(seen.page), seen))
+    # One form may stand on every page, each time sent to that page, or with a fresh token in its other fields.
+    targets = {_path(seen.action) for seen in sightings if _path(seen.action) != _path(seen.page)}
+    alike: dict[tuple[str, ...], list[_Sighting]] = defaultdict(list)
+    for seen in sightings:
+        target = _path(seen.action)
+        alike[seen.site, target if target in targets else "", seen.method, seen.query_field].append(seen)
+    forms: dict[str, list[SearchForm]] = defaultdict(list)
+    for group in alike.values():
+        first, pages = group[0], len({seen.page for seen in group})
+        forms[first.site].append(
+            SearchForm(first.action, first.method, first.query_field, first.other_fields, first.page, pages)
         )
-        forms.setdefault(row["site"], []).append(found)
-    terms = terms_of_sites(folder, forms)
-    return [Searchable(site, forms[site], terms[site]) for site in forms]
+    terms = terms_of_sites(folder, sorted(forms))
+    return [Searchable(site, sorted(forms[site], key=lambda form: -form.pages), terms[site]) for site in sorted(forms)]
+
+
+def _sightings(folder: CrawlFolder) -> Iterator[_Sighting]:
+    for part in folder.scan("forms"):
+        rows = part.filter(pc.field("purpose") == "search").select(["url", *_Sighting._fields[1:]])
+        for seen in map(_Sighting, *rows.to_pydict().values()):
+            action = resolve(seen.action)
+            if action and is_web(action.url) and not _WEB_SEARCH.fullmatch(action.site):
+                yield seen
+
+
+def _path(url: str) -> str:
+    return page_key(url).partition("?")[0]

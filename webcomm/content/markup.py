@@ -18,6 +18,7 @@ MAX_FORMS = 50
 _ADDRESS = {"area": "href", "link": "href", "object": "data"} | dict.fromkeys(
     ("img", "embed", "frame", "iframe"), "src"
 )
+_BLOCKS = "br, div, p, li, h1, h2, h3, h4"
 _UNSEEN = ("script", "style", "iframe")
 # One walk through the tree finds them all, and each selector adds to its cost.
 _WANTED = ":is([href], [src], object, title, meta, form, script, style)"
@@ -48,7 +49,7 @@ def read_html(page: Page, body: bytes, content_type: str, keep_text: bool) -> Re
     if tree.body is not None:
         reading.text = tree.body.text(separator=" ")
     if keep_text:
-        reading.headings = " ".join(node.text() for node in tree.css("h1,h2,h3,h4,h5,h6"))
+        reading.headings = " ".join(node.text(separator=" ") for node in tree.css("h1,h2,h3,h4,h5,h6"))
     reading.wall = wall_of(page, tree, html, reading.text, scripted)
     return reading
 
@@ -85,7 +86,7 @@ def _hyperlinks(page: Page, anchors: list[LexborNode]) -> list[Link]:
         href = attributes.get("href")
         if href is None or (href := href.partition("#")[0]) in settled:
             continue
-        anchor = tidy(node.text()) or _unwritten_anchor(node)
+        anchor = tidy(_written_anchor(node)) or _unwritten_anchor(node)
         rel = _rel(rel) if (rel := attributes.get("rel")) else ""
         is_outside = "//" in href and own_host not in href[: len(own_host) + 6]
         place = places.of(node, href, anchor) if is_outside else ""
@@ -93,6 +94,12 @@ def _hyperlinks(page: Page, anchors: list[LexborNode]) -> list[Link]:
         if anchor and not rel and not place:
             settled.add(href)
     return links
+
+
+def _written_anchor(link: LexborNode) -> str:
+    """Bold letters stay within their word, while the blocks of a teaser are set apart."""
+    text = link.text(separator="\0")
+    return text.replace("\0", " " if link.css_first(_BLOCKS) else "") if "\0" in text else text
 
 
 def _unwritten_anchor(link: LexborNode) -> str:

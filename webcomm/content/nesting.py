@@ -2,6 +2,8 @@
 
 The standard's algorithm looks through all open elements at each tag, and through all earlier attributes at each
 attribute: 200 kB of `<div>` take seconds. Such a page is flattened first, which keeps its links and its text.
+Depth is estimated by counting tags, at a tenth of the cost of reading the page. End tags that the parser ignores, as in
+a comment, can mislead the estimate.
 """
 
 import re
