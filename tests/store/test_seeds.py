@@ -62,7 +62,8 @@ def test_a_missing_file_or_a_malformed_seed_is_refused(value):
         "a.test The A Society\nb.test B Club\n",
         "Name,Twitter,URL\nA,https://x.test/a,a.test\nB,https://x.test/b,b.test\n",
         "E-mail;Score;Adresse\nann@c.test;1.5;a.test\nbob@c.test;2.5;b.test\n",
-        "#,Website\n1,a.test\n2,b.test\n",
+        "http://a.test/ # the best\nb.test\nb.test\n",
+        "Taken from,,http://c.test/\nName,Website\nA,a.test\nB,b.test\n",
     ],
 )
 def test_the_column_of_urls_is_found(from_file, text):
@@ -71,9 +72,9 @@ def test_the_column_of_urls_is_found(from_file, text):
 
 
 def test_other_columns_are_kept_and_unusable_rows_described(from_file):
-    listed = from_file("Partners;;\n;;\nName;Web;Code\nAnn;a.test;007\nBob;none yet;NA\n")
-    assert listed.seeds == [Seed("http://a.test/", {"Name": "Ann", "Code": "007"})]
-    assert listed.skipped == ["line 5: 'Bob, none yet, NA' holds no web address"]
+    listed = from_file("Partners;;\n;;\n#;Web;Code\n1;a.test;007\n2;none yet;NA\n")
+    assert listed.seeds == [Seed("http://a.test/", {"#": "1", "Code": "007"})]
+    assert listed.skipped == ["line 5: '2, none yet, NA' holds no web address"]
 
 
 def test_a_malformed_first_seed_is_not_taken_for_a_header(from_file):

@@ -5,15 +5,16 @@ import io
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
 Headers = Sequence[Collection[str]]
 
 # A mark that touches a word may begin a name (#tag, %C3%89ire), so it makes a comment only above the table.
-COMMENT = re.compile(r"^([#%]+(\s|$)|```)")
-_PREAMBLE = re.compile(r"#|%(?![0-9A-Fa-f]{2})|```|\"?sep=.\"?\s*$|\s*$")
+# One that is a cell of its own heads a column of numbers.
+COMMENT = re.compile(r"^([#%]+( |$)|```)")
+_PREAMBLE = re.compile(r"#(?![\t;,|])|%(?![0-9A-Fa-f]{2})|```|\"?sep=.\"?\s*$|\s*$")
 _SEPARATORS = "\t;,|"
 _NO_SEPARATOR = "\x1f"
 _SAMPLE_LINES = 1000
@@ -29,7 +30,8 @@ class Layout:
     header: Sequence[str] = ()
     start: int = 0  # lines above the first row
     width: int = 1  # cells in most rows
-    agreement: float = 0  # the share of rows of that width
+    split: float = 0  # the share of rows with several cells
+    alike: float = 0  # the share of rows of that width
     regular: bool = False  # plain enough for Arrow's parser
 
     def reader(self, lines: Iterable[str]) -> Any:
@@ -59,9 +61,9 @@ def find_layout(sample: str, headers: Headers) -> Layout:
     lines = list(islice(io.StringIO(sample, newline=""), _SAMPLE_LINES))
     for separators in (_SEPARATORS, " "):
         layouts = [_layout(lines, separator, headers) for separator in separators]
-        plausible = [one for one in layouts if one.width > 1 and (one.agreement >= 0.5 or len(one.header) > 1)]
+        plausible = [one for one in layouts if one.width > 1 and (one.split >= 0.5 or len(one.header) > 1)]
         if plausible:
-            return max(plausible, key=lambda layout: (len(layout.header) > 1, layout.agreement))
+            return max(plausible, key=lambda layout: (len(layout.header) > 1, layout.split, layout.alike))
     return _layout(lines, _NO_SEPARATOR, headers)
 
 
@@ -73,20 +75,21 @@ def _layout(lines: list[str], separator: str, headers: Headers) -> Layout:
     rows = [_cells(layout, line) for line in lines]
     data = [index for index, line in enumerate(lines) if not _PREAMBLE.match(line) and any(rows[index])]
     header = find_header(rows, headers)
-    if header is not None and header not in data and (separator == " " or not data or _wider(rows, header, data)):
+    if (
+        header is not None
+        and header not in data
+        and (separator == " " or len(rows[header]) != len(rows[max(data, default=header)]))
+    ):
         header = None  # a comment that only mentions the names
     start = header + 1 if header is not None else min(data, default=len(lines))
-    widths = Counter(len(rows[index]) for index in data if index >= start)
     names = [] if header is None else [name.strip() for name in rows[header]]
-    split = {width: count for width, count in widths.items() if width > 1}
-    width = max(split, key=split.__getitem__, default=len(names) or 1)
-    agreement = sum(split.values()) / widths.total() * 0.9 + widths[width] / widths.total() * 0.1 if widths else 0
-    padded = any(' "' in line if separator != " " else "  " in line or line[0] == " " for line in lines[start:])
-    return replace(layout, header=names, start=start, width=width, agreement=agreement, regular=not padded)
 
-
-def _wider(rows: list[list[str]], header: int, data: list[int]) -> bool:
-    return len(rows[header]) != len(rows[data[-1]])
+    body = [len(rows[index]) for index in data if index >= start]
+    widths = Counter(width for width in body if width > 1)
+    width = max(widths, key=widths.__getitem__, default=len(names) or 1)
+    split, alike = (count / max(1, len(body)) for count in (widths.total(), widths[width]))
+    padding = re.compile("^ |  " if separator == " " else f'{re.escape(separator)} +"')
+    return Layout(separator, quoted, names, start, width, split, alike, not any(map(padding.search, lines[start:])))
 
 
 def _cells(layout: Layout, line: str) -> list[str]:

@@ -17,6 +17,7 @@ _FILE_NAME = re.compile(r"(\.{0,2}/|~|\w:\\).*|[^:]*\.(csv|tsv|txt|text|lst|dat|
 _DOMAIN = re.compile(r"[^\s/:@]+\.[^\W\d_][\w-]+\.?(:\d+)?([/?#].*)?")
 _NUMERIC_HOST = re.compile(r"(\d{1,3}(\.\d{1,3}){3}|localhost|\[[\da-fA-F:]+\])(:\d+)?(/.*)?")
 _WORDS = re.compile(r"(?!.*(\w\.\w|:/)).+", re.DOTALL)  # unlike a mistyped address
+_DISABLED = re.compile(r"#\S+[./]")
 _PAGE_NAME = re.compile(r"[^/]*\.(s?html?|php|aspx?|jsp|pdf)(\?.*)?")
 
 
@@ -51,9 +52,9 @@ def read_seeds(value: str) -> SeedList:
 
 def listed_address(text: str) -> Address | None:
     """The web address in a cell. Unlike a browser, this takes no number or single word for a host."""
-    text = text.strip("<>'\" ")
+    text = text.partition(" #")[0].strip("<>'\" ")
     plausible = "://" in text or _DOMAIN.fullmatch(text) or _NUMERIC_HOST.fullmatch(text)
-    return typed_address(text) if plausible and not re.search(r"\s\w+://", text) else None
+    return typed_address(text) if plausible and not re.search(r"\s\w+://|/\s", text) else None
 
 
 def _split(value: str) -> list[str]:
@@ -71,13 +72,13 @@ def _split(value: str) -> list[str]:
 def seeds_in(table: Table) -> SeedList:
     if table.expected_rows > MOST_ROWS:
         raise InputError(f"{table.path} has about {table.expected_rows:,} rows. A list may have {MOST_ROWS:,}.")
-    rows = [row for row in table.rows() if not row.cells[0].startswith("#") or len(row.cells) > 1]
+    rows = [row for row in table.rows() if not _DISABLED.match(row.cells[0])]
     found = [{column for column, cell in enumerate(row.cells) if listed_address(cell)} for row in rows]
     counts = Counter(column for columns in found for column in columns)
     if not counts:
         raise InputError(f"{table.path}: no column holds URLs (saw: {table.seen()}). Add one, with a site in each row.")
-    first = next(index for index, columns in enumerate(found) if columns)
-    header = _header(rows[:first], counts.most_common(1)[0][0])
+    fullest = counts.most_common(1)[0][0]
+    header = _header(rows[: next(index for index, columns in enumerate(found) if fullest in columns)], fullest)
     names = header.cells if header else []
     only_urls = not header and all(
         len(columns) in (0, sum(map(bool, row.cells))) for row, columns in zip(rows, found, strict=True)

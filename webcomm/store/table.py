@@ -163,7 +163,7 @@ class Table:
 
     def _clean(self, cells: list[str]) -> list[str]:
         cells = [normalize("NFC", cell).strip(_BLANK) for cell in cells]
-        if not any(cells) or COMMENT.match(cells[0]):
+        if not any(cells) or COMMENT.match(self._layout.separator.join(cells[:2])):
             return []
         return cells + [""] * (max(len(self.columns), self._layout.width) - len(cells))
 
