@@ -59,8 +59,8 @@ class CrawlGraph:
         fetched = self.nodes_with(links.page[links.read])
         self.unreadable = self.nodes_with(links.page[links.refused]) & ~fetched
         sites = None if level == "site" else self._site_numbers(len(names))
-        self.graph = replace(self.graph, sites=sites, fetched=fetched, unreadable=self.unreadable)
-        object.__setattr__(self.graph, "skimmed", (self.pages_read == 1) & self.has_unread)
+        skimmed = (self.pages_read == 1) & self.has_unread
+        self.graph = replace(self.graph, sites=sites, fetched=fetched, unreadable=self.unreadable, skimmed=skimmed)
 
     def node(self, key: str) -> str:
         """The node of a page."""

@@ -1,10 +1,12 @@
 """A crawl's pages and links as arrays of numbers, which grow with the crawl."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 from webcomm.graph.graph import Mask, NodeIds
 from webcomm.store.folder import CrawlFolder
@@ -12,7 +14,7 @@ from webcomm.store.records import BOILERPLATE, DISOWNED, HYPERLINKS, Outcome
 
 _PAGE_COLUMNS = ("url", "site", "outcome", "status", "nofollow", "depth", "round", "requests")
 _EDGE_COLUMNS = ("source", "target", "target_site", "kind", "rel", "place")
-_BYTES_AT_ONCE = 1 << 24  # of compressed edges
+_EDGES_AT_ONCE = 250_000  # or half as many as there are keys, since each step looks at all of those
 
 _REFUSALS = (
     Outcome.CHALLENGE,
@@ -27,7 +29,7 @@ _REFUSALS = (
 _REFUSING_STATUSES = (401, 403, 406, 429, 451)
 
 
-def is_any(column: pa.Array | pa.ChunkedArray, values: object) -> Mask:
+def is_any(column: pa.Array | pa.ChunkedArray, values: Iterable[object]) -> Mask:
     return np.asarray(pc.is_in(column, pa.array(values, column.type)))
 
 
@@ -108,8 +110,9 @@ class CrawlLinks:
         batches, size = [], 0
         for batch in sorted({*self.folder.batches()} - {*self.batches}):
             batches.append(batch)
-            size += sum(part.stat().st_size for part in self.folder.parts("edges", [batch]))
-            if size > _BYTES_AT_ONCE:
+            with suppress(pa.ArrowException, OSError):  # reading the part will say what is wrong with it
+                size += sum(pq.read_metadata(part).num_rows for part in self.folder.parts("edges", [batch]))
+            if size > max(_EDGES_AT_ONCE, len(self.keys) // 2):
                 yield batches
                 batches, size = [], 0
         if batches:

@@ -31,7 +31,7 @@ def outskirts(near: Neighbourhood, pinned: NodeIds) -> NodeIds:
     core = _leads_back(near, near.mask(pinned))
     lone = ~core & (near.out.T @ core <= 1)
     votes = near.out.T @ np.where(near.out @ lone >= CROWD, CROWDED_VOTE * core, core)
-    unseen = _among(near, near.graph.unreadable) | _among(near, getattr(near.graph, "skimmed", None))
+    unseen = _among(near, near.graph.unreadable) | _among(near, near.graph.skimmed)
     drain = np.clip(DRAIN * near.out.sum(axis=1), UNSEEN_DRAIN * unseen, MOST_DRAINED)
     return near.nodes[~core & ((votes <= drain) | unfetched(near))]
 

@@ -50,8 +50,8 @@ class SiteMap:
         for name in [*self._apart, *map(plain_name, curation.merge)]:
             self._split(name)
         seeds = list(seeds)
-        judged = (address.key for address in map(typed_address, [*curation.include, *curation.exclude]) if address)
-        for key in [*seeds, *judged]:
+        named = map(typed_address, [*curation.include, *curation.exclude, *curation.merge.values()])
+        for key in [*seeds, *(address.key for address in named if address)]:
             self._split(_named_site(key))
         self.seeds = [self._arrival(key) for key in seeds]
         for key in self.seeds:

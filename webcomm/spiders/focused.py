@@ -3,19 +3,17 @@
 from collections.abc import Collection, Iterable
 from dataclasses import asdict
 from functools import cached_property
-from typing import TYPE_CHECKING
 
+from webcomm.backlinks.sources import Backlinks
 from webcomm.crawl.task import Task
 from webcomm.errors import InputError
 from webcomm.graph.site_map import SiteMap
 from webcomm.params import FocusedParams
+from webcomm.report.results import publish
 from webcomm.spiders.base import FrontierSpider
+from webcomm.spiders.planner import Planner
 from webcomm.store.curation import Curation
 from webcomm.urls.address import Address, typed_address
-
-# Scrapy loads every spider for each crawl, so the graph code is imported when it is needed.
-if TYPE_CHECKING:
-    from webcomm.spiders.planner import Planner
 
 
 class FocusedSpider(FrontierSpider):
@@ -25,8 +23,6 @@ class FocusedSpider(FrontierSpider):
     _excluded: Collection[str] = ()
 
     def prepare(self) -> None:
-        from webcomm.backlinks.sources import Backlinks
-
         curation = Curation.read(self.params.curation) if self.params.curation else Curation()
         self.manifest["curation"] = asdict(curation)
         self._site_map = SiteMap([task.address.key for task in self.seed_tasks], {}, curation)
@@ -51,16 +47,12 @@ class FocusedSpider(FrontierSpider):
         return tasks
 
     def finish(self) -> None:
-        from webcomm.report.results import publish
-
         if self._backlinks.failures:
             self.folder.update_manifest(backlink_failures=self._backlinks.failures)
         publish(self.folder, self._planner.finish())
 
     @cached_property
-    def _planner(self) -> "Planner":
-        from webcomm.spiders.planner import Planner
-
+    def _planner(self) -> Planner:
         return Planner(self.folder, self.params, self._backlinks, self.admits)
 
     def _check_roles(self, curation: Curation) -> None:

@@ -7,7 +7,6 @@ from webcomm.graph.graph import Graph, Mask
 from webcomm.graph.neighbourhood import Floats, neighbours
 
 CITATION = 0.5  # a link to an inner page cites it, while one to a home page recommends the site
-LINK_BACK = 1.0
 BYSTANDER = 0.2  # what a non-member's support is worth, at most
 
 
@@ -29,8 +28,8 @@ def support(crawl: CrawlGraph, members: Mask, is_root: Mask) -> Floats:
     best = order[np.unique((source.astype(np.int64) * len(graph) + target)[order], return_index=True)[1]]
     source, target, weight = source[best], target[best], weight[best]
 
-    direct = np.bincount(target, weight * members[source], len(graph))
-    direct = direct + LINK_BACK * np.bincount(source, members[target], len(graph))
+    links_back = np.bincount(source, members[target], len(graph)).astype(float)
+    direct = links_back + np.bincount(target, weight * members[source], len(graph))
     # The sites around the candidates show whether these belong elsewhere.
     standing = np.where(members, 0, BYSTANDER * direct / (direct + 1))
     return direct + np.bincount(target, weight * standing[source], len(graph))

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from itertools import chain
 
 import numpy as np
@@ -26,7 +27,8 @@ ROUND_GROWTH = 0.18  # a round's pages, as a share of all so far
 PAGES_OF_A_NODE = 10  # in one round: a polite crawl waits a second for each
 CUT_GROWTH = 1.35  # cuts this far apart together take a few times as long as the last one
 URGENT = 0.12  # a crawl has not settled while a page is worth this much,
-STILL, STILL_FOR = 0.02, 1.7  # nor while this share of its members is new since the crawl was that many times smaller
+STILL = 0.02  # nor while this share of its members is new
+STILL_SINCE, STILL_PAGES = 0.6, 150  # since it had that share of its pages, less that many
 STARVED = 0.25  # the share of members that may be left half read
 
 
@@ -103,7 +105,10 @@ class Planner:
         for done in range(self._params.rounds or FLAKE_ROUNDS):
             if done:
                 seeds = cut_graph(crawl, self._params.model_copy(update={"rounds": done})).community.promoted
-            near, far = within_two_links(graph, is_any(graph.names, seeds))
+            is_lone_page = len(seeds) == 1 and crawl.level == "page"  # then the links within its site count
+            near, far = within_two_links(
+                replace(graph, sites=None) if is_lone_page else graph, is_any(graph.names, seeds)
+            )
             interest = (near + 0.5 * far) * ~is_any(graph.names, excluded(crawl))
             rumours = self._leads.about(graph.names_of(np.flatnonzero(near)), crawl)
             others = chain(self._named(crawl), rumours.wishes(np.maximum(interest, rumours.support.clip(max=0.5))))
@@ -129,7 +134,7 @@ class Planner:
 
     def _is_still(self) -> bool:
         now = self.rounds[-1]
-        before = [earlier for earlier in self.rounds if STILL_FOR * earlier.pages <= now.pages]
+        before = [earlier for earlier in self.rounds if earlier.pages <= STILL_SINCE * now.pages - STILL_PAGES]
         # A site on the border comes and goes from cut to cut, and that is no growth.
         new = {*now.members}.difference(*(earlier.members for earlier in before[-2:]))
         return bool(before) and len(new) <= STILL * len(now.members)

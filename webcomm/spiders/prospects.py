@@ -67,7 +67,7 @@ class KnownPages:
         cues[is_any(edges["kind"], ["frame", "iframe", "refresh"])] = Cue.LINKS  # they are part of the page itself
         cues[is_any(edges["kind"], ["sitemap"]) & (cues == Cue.PLAIN)] = Cue.POST
         cues[self._path_cue[target] == Cue.POST] = Cue.POST  # whatever its headline says
-        np.maximum.at(self.cue, target, np.select([followed, is_vote], [cues, Cue.CITED], Cue.NONE))
+        np.maximum.at(self.cue, target, np.where(followed, cues, is_vote * Cue.CITED))
         orphans = np.flatnonzero(followed & (self.parent[target] < 0))
         children, first = np.unique(target[orphans], return_index=True)
         self.parent[children] = source[orphans[first]]

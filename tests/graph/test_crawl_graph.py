@@ -1,0 +1,74 @@
+import pytest
+
+from tests.pages import read, stored
+from tests.web import link_to
+from webcomm.errors import InputError
+from webcomm.graph.crawl_cut import cut_crawl
+from webcomm.graph.crawl_graph import CrawlGraph, load_crawl
+from webcomm.graph.crawl_links import CrawlLinks
+from webcomm.params import CutParams
+from webcomm.store.records import Edge, Outcome, Page
+from webcomm.urls.address import resolve
+
+
+def pairs(graph):
+    return {tuple(graph.names_of(pair)) for pair in zip(*graph.out.nonzero(), strict=True)}
+
+
+def page(name, outcome, status=None, to=None):
+    address, target = resolve(f"http://{name}"), to and resolve(f"http://{to}")
+    edges = [Edge(target.key, target.site, None, "", "redirect", "", "")] if to else []
+    return Page(address.key, address.url, address.site, outcome, status, edges=edges)
+
+
+def test_only_recommendations_vote_unless_all_links_are_asked_for(tmp_path):
+    html = """<a href="http://b.test/"><img src="http://img.test/logo.png"></a> <a href="/own">x</a>
+        <a rel="noopener ugc" href="http://ugc.test/">x</a> <footer>Site by <a href="http://studio.test/">x</a>"""
+    muted = '<meta name="robots" content="nofollow">' + link_to("c.test")
+    folder = stored(tmp_path, {"a.test/": html, "b.test/": muted})
+    assert pairs(load_crawl(folder)) == {("a.test", "b.test")}
+    everything = {("a.test", f"{name}.test") for name in ("b", "img", "ugc", "studio")} | {("b.test", "c.test")}
+    assert pairs(load_crawl(folder, votes_only=False)) == everything
+
+
+def test_a_link_counts_for_where_its_redirects_end_and_a_loop_for_itself(tmp_path):
+    folder = stored(tmp_path, {"a.test/links": link_to("short.test/1", "/go", "loop.test/1")})
+    moves = {"short.test/1": "short.test/2", "short.test/2": "b.test/x", "a.test/go": "c.test/"}
+    moves |= {"loop.test/1": "loop.test/2", "loop.test/2": "loop.test/1"}
+    folder.commit([page(old, Outcome.REDIRECT, 301, new) for old, new in moves.items()])
+    votes = CrawlGraph(CrawlLinks(folder)).votes()
+    assert votes["target_url"].to_pylist() == ["http://b.test/x", "http://c.test/", "http://loop.test/1"]
+    assert set(votes["source_url"].to_pylist()) == {"http://a.test/links"}
+    assert load_crawl(folder).find("short.test") is None
+
+
+def test_a_site_that_refuses_is_unreadable_and_a_dead_one_is_not(tmp_path):
+    folder = stored(tmp_path, {"a.test/": ""})
+    failures = [("a.test/x", 403), ("closed.test/", 403), ("gone.test/", 404)]
+    folder.commit([page(name, Outcome.HTTP_ERROR, status) for name, status in failures])
+    folder.commit([page("robots.test/", Outcome.ROBOTS_FORBIDDEN), page("dead.test/", Outcome.UNREACHABLE)])
+    graph = load_crawl(folder)
+    assert graph.names.filter(graph.fetched).to_pylist() == ["a.test"]
+    assert graph.names.filter(graph.unreadable).to_pylist() == ["closed.test", "robots.test"]
+
+
+@pytest.mark.parametrize("level", ["site", "host", "page"])
+def test_absorbing_batch_by_batch_gives_the_graph_of_loading_at_once(tmp_path, level):
+    folder = stored(tmp_path, {})
+    links = CrawlLinks(folder)
+    for n in range(5):
+        folder.commit([read(link_to(f"s{n + 1}.test", f"www.s{n // 2}.test/x", "/y"), f"http://s{n}.test/")])
+        links.update()
+    assert pairs(CrawlGraph(links, level).graph) == pairs(load_crawl(folder, level)) != set()
+
+
+def test_hosts_of_one_site_do_not_vote_for_each_other(tmp_path):
+    folder = stored(tmp_path, {"a.test/": link_to("de.a.test", "b.test")})
+    assert CrawlGraph(CrawlLinks(folder), "host").votes()["target_node"].to_pylist() == ["b.test"]
+
+
+def test_a_site_that_is_included_under_one_name_and_excluded_under_another_is_named(tmp_path):
+    folder = stored(tmp_path / "crawl", {"a.test/": link_to("b.test")})
+    (tmp_path / "c.csv").write_text("site,action\nb.test/x,include\nde.b.test,exclude\n")
+    with pytest.raises(InputError, match=r"b\.test is both included and excluded"):
+        cut_crawl(CrawlLinks(folder), CutParams(curation=tmp_path / "c.csv"), ["a.test"])
