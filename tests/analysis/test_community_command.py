@@ -2,53 +2,52 @@ import json
 
 import pytest
 
-from tests.report.stored import page, published, rows, stored, two_cliques
+from tests.report.stored import command, page, published, rows, stored, two_cliques
 from webcomm.store.folder import CrawlFolder
 from webcomm.store.records import Edge
 
 A_SITES, B_SITES = ({f"{letter}{number}.test" for number in range(6)} for letter in "ab")
 
 
-@pytest.fixture
-def answer(webcomm):
-    return lambda *arguments: json.loads(webcomm("community", *arguments, "--json").stdout)
+def answer(*arguments):
+    return json.loads(command("community", *arguments, "--json"))
 
 
 @pytest.fixture
 def graph_file(tmp_path):
     links = [f"{one.site[:2]},{edge.target_site[:2]}\n" for one in two_cliques() for edge in one.edges]
     (tmp_path / "graph.csv").write_text("source,target\n" + "".join(links))
-    return "graph.csv"
+    return tmp_path / "graph.csv"
 
 
-def test_each_cut_is_kept_and_the_report_shows_the_latest(tmp_path, answer, webcomm):
+def test_each_cut_is_kept_and_the_report_shows_the_latest(tmp_path):
     crawl = published(tmp_path / "crawl", two_cliques())
     assert answer(crawl)["members"] == [row["node"] for row in rows(crawl / "cuts/1/community.csv")]
     (tmp_path / "seeds.csv").write_text("Name,URL\nBee,b1.test\n")
-    assert set(answer(crawl, "--seeds", "seeds.csv")["members"]) == B_SITES
+    assert set(answer(crawl, "--seeds", tmp_path / "seeds.csv")["members"]) == B_SITES
     assert rows(crawl / "community.csv")[0]["Name"] == "Bee"
     assert {row["node"] for row in rows(crawl / "cuts/2/community.csv")} == A_SITES
 
     (crawl / "report.html").unlink()
-    webcomm("report", crawl)
+    command("report", crawl)
     assert (crawl / "report.html").read_bytes() == (crawl / "cuts/3/report.html").read_bytes()
 
 
-def test_why_names_the_linking_pages_and_writes_nothing(tmp_path, answer, webcomm):
+def test_why_names_the_linking_pages_and_writes_nothing(tmp_path):
     pages = [*two_cliques(), page("a1.test/about")]
     pages[-1].edges.append(Edge("http://designer.test/", "designer.test", None, "", "a", "", "footer"))
     folder = stored(tmp_path / "crawl", pages)
     why = answer(folder.path, "--why", "https://www.B0.test/x")
     assert not why["member"]
     assert why["links"] == [{"member": "a5.test", "page": "http://a5.test/links", "anchor": "see b0.test"}]
-    assert "Only footer" in webcomm("community", folder.path, "--why", "designer.test").stdout
+    assert "Only footer" in command("community", folder.path, "--why", "designer.test")
     assert not CrawlFolder.open(folder.path).cuts()
 
 
-def test_a_graph_file_takes_a_seed_list_and_curation(tmp_path, graph_file, answer):
+def test_a_graph_file_takes_a_seed_list_and_curation(tmp_path, graph_file):
     (tmp_path / "seeds.txt").write_text("My seeds\na0\na1\n")
     (tmp_path / "curation.csv").write_text("site,action,into\na2,exclude,\na3,merge,a4\n")
-    result = answer(graph_file, "--seeds", "seeds.txt", "--curation", "curation.csv")
+    result = answer(graph_file, "--seeds", tmp_path / "seeds.txt", "--curation", tmp_path / "curation.csv")
     assert result["members"][:2] == ["a0", "a1"]
     assert set(result["members"]) == {"a0", "a1", "a4", "a5"}
 
@@ -57,8 +56,6 @@ def test_a_graph_file_takes_a_seed_list_and_curation(tmp_path, graph_file, answe
     ("options", "cause"),
     [([], "--seeds"), (["--seeds", "a0,zz"], "zz"), (["--seeds", "a0", "--method", "exact"], "sinks")],
 )
-def test_bad_input_is_named_in_one_line(graph_file, webcomm, options, cause):
-    result = webcomm("community", graph_file, *options)
-    assert result.returncode
-    [line] = result.stderr.splitlines()
-    assert cause in line
+def test_bad_input_is_named_in_one_line(graph_file, options, cause):
+    with pytest.raises(SystemExit, match=rf"^.*{cause}.*$"):
+        command("community", graph_file, *options)

@@ -1,11 +1,15 @@
 """Crawl folders written straight from a description, so that results are tested without a crawl."""
 
 import csv
+import io
+from contextlib import redirect_stdout
+from importlib import import_module
 
 from webcomm.content.edges import normalise
 from webcomm.graph.crawl_cut import cut_crawl, recorded_params
 from webcomm.graph.crawl_links import CrawlLinks
 from webcomm.report.results import publish
+from webcomm.script import run
 from webcomm.store.folder import CrawlFolder
 from webcomm.store.records import Link, Page
 from webcomm.urls.address import typed_address
@@ -40,6 +44,17 @@ def published(path, pages, *arguments, **options):
     folder = stored(path, pages, *arguments, **options)
     publish(folder, cut_crawl(CrawlLinks(folder), recorded_params(folder)))
     return path
+
+
+def command(name, *arguments):
+    """What `webcomm NAME` prints, without the cost of a process. A refusal is a SystemExit with its message."""
+    with redirect_stdout(io.StringIO()) as output:
+        try:
+            run(import_module(f"webcomm.analysis.{name}").main, name, [*map(str, arguments)])
+        except SystemExit as end:
+            if end.code:
+                raise
+    return output.getvalue()
 
 
 def rows(path):

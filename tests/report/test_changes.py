@@ -1,6 +1,6 @@
 import json
 
-from tests.report.stored import clique, page, published, stored
+from tests.report.stored import clique, command, page, published, stored
 from webcomm.report.changes import Snapshot, compare
 
 SEEDS = ["a0.test", "a1.test", "a2.test"]
@@ -25,13 +25,13 @@ def test_a_link_is_gone_only_if_all_its_pages_were_seen_again(tmp_path):
     assert changes.links_kept == 1
 
 
-def test_a_lost_member_is_gone_moved_or_only_not_fetched(tmp_path, webcomm):
+def test_a_lost_member_is_gone_moved_or_only_not_fetched(tmp_path):
     published(tmp_path / "old", [*clique("a"), *clique("b")], SEEDS)
     now = [*clique("a")[:3], *clique("b"), page("a3.test", outcome="http-error", status=410)]
     now += [page("a4.test", "new.test", outcome="redirect"), page("new.test", *SEEDS)]
     published(tmp_path / "new", now, SEEDS)
-    changes = json.loads(webcomm("diff", "old", "new", "--json").stdout)
+    changes = json.loads(command("diff", tmp_path / "old", tmp_path / "new", "--json"))
     lost = {change["node"]: change["state"] for change in changes["members_lost"]}
     assert lost == {"a3.test": "gone", "a4.test": "moved", "a5.test": "not fetched"}
     assert changes["members_gained"] == [{"node": "new.test", "state": "not fetched"}]
-    assert "Members lost: 3" in webcomm("diff", "old/cuts/1", "new").stdout
+    assert "Members lost: 3" in command("diff", tmp_path / "old/cuts/1", tmp_path / "new")

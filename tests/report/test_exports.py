@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.report.stored import page, published, rows, stored, two_cliques
+from tests.report.stored import command, page, published, rows, stored, two_cliques
 from webcomm.errors import InputError
 from webcomm.report.exports import export
 from webcomm.report.results import latest_findings
@@ -57,8 +57,8 @@ def test_any_title_leaves_the_graph_files_valid(crawl, tmp_path_factory, title, 
     assert len(graph) == len(found.network.nodes)
 
 
-def test_tables_have_gephis_names_and_no_formula(crawl, tmp_path, webcomm):
-    assert webcomm("export", crawl, "--format", "csv", "--out", "new/g.csv").returncode == 0
+def test_tables_have_gephis_names_and_no_formula(crawl, tmp_path):
+    command("export", crawl, "--format", "csv", "--out", tmp_path / "new/g.csv")
     seed, edge = rows(tmp_path / "new/g-nodes.csv")[0], rows(tmp_path / "new/g-edges.csv")[0]
     assert (seed["Id"], seed["Label"], seed["title"]) == ("a0.test", "a0.test", "'=1+1")
     assert [*edge.items()][:4] == [("Source", "a0.test"), ("Target", "a1.test"), ("Type", "Directed"), ("Weight", "1")]

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from tests import needs
-from tests.report.stored import page, published, rows, stored, two_cliques
+from tests.report.stored import command, page, published, rows, stored, two_cliques
 from webcomm.report.results import publish_crawl
 
 OFFLINE = (
@@ -63,13 +63,13 @@ def test_the_table_sorts_filters_and_follows_the_map(tmp_path, show):
     assert names(tab) == ["a2.test"]
 
 
-def test_ticks_become_a_curation_file_that_keeps_the_earlier_ones(tmp_path, show, webcomm):
+def test_ticks_become_a_curation_file_that_keeps_the_earlier_ones(tmp_path, show):
     crawl = published(tmp_path / "crawl", two_cliques())
     tab = show(crawl)
     tab.uncheck("[data-node='a3.test'] input")
     tab.check("[data-node='b0.test'] input")
     save(tab, tmp_path / "first.csv")
-    members = json.loads(webcomm("community", crawl, "--curation", "first.csv", "--json").stdout)["members"]
+    members = json.loads(command("community", crawl, "--curation", tmp_path / "first.csv", "--json"))["members"]
     assert "b0.test" in members
     assert "a3.test" not in members
 

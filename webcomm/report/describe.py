@@ -24,6 +24,7 @@ from webcomm.store.folder import CrawlFolder
 from webcomm.store.seeds import Seed
 
 if TYPE_CHECKING:
+    from webcomm.graph.community import Community
     from webcomm.graph.crawl_cut import CrawlCut
 
 MOST_NODES, MOST_LINKS = 5_000, 100_000  # of a crawl without a cut
@@ -35,13 +36,7 @@ def describe_cut(cut: "CrawlCut", listed: Sequence[Seed] = ()) -> Findings:
     """The members, the near misses and the hubs, with the links among them."""
     crawl, community = cut.crawl, cut.community
     pages = crawl.links.folder.read("pages", PAGE_COLUMNS, crawl.links.batches)
-    seeds = set(community.seeds)
-    lists: dict[Role, list[str]] = {"member": community.members, "hub": community.hubs}
-    lists["near miss"] = [name for name in community.near_misses if name not in community.hubs]
-    places: dict[str, tuple[Role, int]] = {}
-    for role in ("member", "near miss", "hub"):
-        for rank, name in enumerate(lists[role], 1):
-            places.setdefault(name, ("seed" if name in seeds else role, rank))
+    places = _places(community)
     ids = np.array([crawl.graph.find(name) for name in places], np.int64)
     links = weighted_links(crawl, np.isin(np.arange(len(crawl.graph)), ids))
     sources, targets, examples = (links[column].to_pylist() for column in ("source", "target", "example"))
@@ -57,13 +52,11 @@ def describe_cut(cut: "CrawlCut", listed: Sequence[Seed] = ()) -> Findings:
         node.group, node.flags = verdict.group, "; ".join(verdict.flags)
         node.exhausted, node.round_joined = reading.exhausted, reading.joined if verdict.member else None
     owners = dict(zip(pages["url"].to_pylist(), crawl.nodes(pages).to_pylist(), strict=True))
+    options = cut.params.model_dump(mode="json", include={*CutParams.model_fields})
     facts = _facts(crawl, pages)
     facts = replace(
         facts,
-        options={
-            "seeds": list(crawl.seed_nodes),
-            **cut.params.model_dump(mode="json", include={*CutParams.model_fields}),
-        },
+        options={"seeds": list(crawl.seed_nodes), **options},
         warnings=[*community.warnings, *facts.warnings],
         growth=[Growth(one.number, one.pages, one.sites, len(one.members)) for one in cut.rounds],
         terms=distinctive_terms(crawl.links.folder, owners, community.members, count=10),
@@ -91,6 +84,21 @@ def describe_crawl(folder: CrawlFolder, whole: bool = False) -> Findings:
     return Findings(facts, Network(list(_nodes(crawl, pages, ids, places)), links))
 
 
+def _places(community: "Community") -> dict[str, tuple[Role, int]]:
+    """Each listed node's role, and its rank in its list."""
+    seeds = set(community.seeds)
+    lists: dict[Role, list[str]] = {
+        "member": community.members,
+        "near miss": [name for name in community.near_misses if name not in community.hubs],
+        "hub": community.hubs,
+    }
+    places: dict[str, tuple[Role, int]] = {}
+    for role, names in lists.items():
+        for rank, name in enumerate(names, 1):
+            places.setdefault(name, ("seed" if name in seeds else role, rank))
+    return places
+
+
 def _nodes(
     crawl: CrawlGraph, pages: pa.Table, ids: NodeIds, places: Sequence[tuple[Role, int]], listed: Sequence[Seed] = ()
 ) -> Iterator[Node]:
@@ -103,9 +111,7 @@ def _nodes(
     fronts = dict(zip(owners.tolist(), front.to_pylist(), strict=True))
     columns = _user_columns(crawl, listed)
     counts = np.stack([crawl.pages_read, graph.in_degrees, graph.out_degrees], axis=1)[ids].tolist()
-    for node, name, (role, rank), (read, into, out) in zip(
-        ids.tolist(), graph.names_of(ids), places, counts, strict=True
-    ):
+    for node, name, (role, rank), (read, into, out) in zip(ids, graph.names_of(ids), places, counts, strict=True):
         page = fronts.get(node) or {"url": name if crawl.level == "page" else f"http://{name}/", "title": ""}
         yield Node(name, role, page["url"], page["title"] or "", read, into, out, rank, columns=columns.get(name, {}))
 
@@ -127,15 +133,13 @@ def _facts(crawl: CrawlGraph, pages: pa.Table) -> Facts:
     ended = manifest.get("ended") or {}
     seeds = list(seed_health(crawl, pages))
     asked = np.unique(crawl.node_of[crawl.links.page])
-    cut_short = ended.get("reason") not in _COMPLETE
-    message = ended.get("message", "")
     return Facts(
         options={},
         curation=_by_node(crawl),
         level=crawl.level,
         warnings=[*_seed_warnings(seeds), *manifest.get("backlink_failures", ())],
-        ended=message,
-        cut_short=cut_short,
+        ended=ended.get("message", ""),
+        cut_short=ended.get("reason") not in _COMPLETE,
         pages=len(pages),
         pages_read=int(crawl.links.read.sum()),
         sites_read=int(np.count_nonzero(crawl.pages_read)),
