@@ -29,7 +29,7 @@ REACTOR_THREADPOOL_MAXSIZE = 32  # name look-ups wait for a thread
 TELNETCONSOLE_ENABLED = False
 REMOTE_CONTROL_ENABLED = False
 
-LOG_LEVEL = "ERROR"
+LOG_LEVEL = "WARNING"
 CHROMIUM = "chromium"  # the browser for render=true: a name on PATH, or a path
 
 SCHEDULER = "webcomm.crawl.scheduler.FrontierScheduler"

@@ -23,7 +23,7 @@ def test_other_tools_read_the_tables_while_a_part_is_being_written(folder):
     (folder.path / "edges" / ".0000.c.parquet.tmp").write_bytes(b"PAR1")
     assert list(pd.read_parquet(folder.path / "pages")["site"]) == ["a.test", "b.test"]
     assert len(pd.read_parquet(folder.path / "edges")) == 2
-    assert duckdb.sql(f"select count(*) from '{folder.path}/edges/*.parquet'").fetchone() == (2,)
+    assert duckdb.sql(f"select count(*) from '{folder.path}/edges/*.parquet'").fetchall() == [(2,)]
 
 
 def test_a_batch_without_its_pages_part_is_ignored_and_then_discarded(folder):

@@ -1,7 +1,6 @@
 """Scrapy's HTTP handler, with few idle connections and downloads that can be cut short."""
 
 import asyncio
-import logging
 from typing import Any
 
 from scrapy import Request
@@ -37,8 +36,6 @@ class DownloadHandler(HTTP11DownloadHandler):
         self._pool._factory = stock._factory
         self._downloads: set[asyncio.Timeout] = set()
         crawler.signals.connect(self._hang_up, hang_up)
-        # Twisted logs a traceback for some bad certificates. The page's row says it better.
-        logging.getLogger("twisted").addFilter(lambda record: "verifying certificate" not in record.getMessage())
 
     async def download_request(self, request: Request) -> Response:
         async with asyncio.timeout(None) as download:

@@ -3,11 +3,13 @@
 import argparse
 import asyncio
 import gc
+import logging
 import sys
 
 from scrapy.cmdline import execute
 from scrapy.commands import crawl
 from scrapy.settings import Settings
+from twisted.logger import globalLogBeginner
 
 from webcomm.errors import InputError, did_you_mean
 from webcomm.params import BroadParams, CrawlParams, FocusedParams
@@ -46,12 +48,19 @@ class Command(crawl.Command):
             raise InputError(f"{words[1]} is not understood. Give each argument as -a NAME=VALUE, without spaces.")
         crawler = self._create_crawler(words[0])
         running = asyncio.ensure_future(process.crawl(crawler, **arguments))
+        _hush_bad_certificates()
         # A crawl makes millions of small objects and few cycles.
         gc.freeze()
         gc.set_threshold(50_000)
         process.start()
         if running.done() and (failure := running.exception() or getattr(crawler.spider, "failure", None)):
             raise failure
+
+
+def _hush_bad_certificates() -> None:
+    """Twisted prints a traceback for some, and logs another. The page's row says it better."""
+    globalLogBeginner.beginLoggingTo([], discardBuffer=True, redirectStandardIO=False)
+    logging.getLogger("twisted").addFilter(lambda record: "verifying certificate" not in record.getMessage())
 
 
 def main(arguments: list[str]) -> None:
