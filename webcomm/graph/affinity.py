@@ -10,11 +10,11 @@ from webcomm.graph.clusters import FINEST, Clusters, seed_clusters
 from webcomm.graph.graph import Mask, NodeIds
 from webcomm.graph.neighbourhood import Floats, Neighbourhood
 
-SHORT_WALK, LONG_WALK = 7, 50
-PAIRED = 0.3  # two seeds that each hold the other this likely are of one group
-ACQUAINTED = 0.005  # a seed without a pair joins its nearest, if it holds it this likely
-STRAY = 0.05  # and is a stray if the group then holds it less likely than this
-P = dict(floor=0.5, c=1.2, p=0.1, tau=0.34, mass=3.0, ex=2.8, res=0.75, d0=5.0, lik=1.0, pw=1)
+SHORT_WALK, LONG_WALK = 7, 50  # mean steps
+CLOSED = 0.05  # a cluster that lets no more of its links out is a community on its own
+PAIRED = 0.3  # two seeds whose clusters hold each other with this chance are of one group
+ACQUAINTED = 0.005  # a seed without a pair joins its nearest, given this chance
+STRAY = 0.05  # and is a stray if the group's clusters then hold it with less
 
 
 @dataclass(frozen=True)
@@ -30,24 +30,25 @@ class Affinity:
 
 def affinity(near: Neighbourhood, seeds: NodeIds, rough: bool = False) -> Affinity:
     """Combine two kinds of evidence: sharing the seeds' likeliest clusters, and being visited by a walk from them."""
-    each = near.nodes[:, None] == seeds
+    each, degree = near.nodes[:, None] == seeds, np.maximum(near.degree, 1)
     clusters = seed_clusters(near, each.any(axis=1), rough)
-    degree = np.maximum(near.degree, 1)
     hits = clusters.holds @ each
     stay = clusters.holds @ (near.lift(each, SHORT_WALK) * (degree / degree.sum())[:, None])
 
     groups, lone = _group(_chances(near, clusters, hits, stay).T @ hits)
-    share = clusters.holds.T @ _chances(near, clusters, hits @ groups, stay @ groups / groups.sum(axis=0))
-    fit = (share[np.searchsorted(near.nodes, seeds)] * groups) @ (groups.sum(axis=0) > 1)
-    strays = lone & (fit < STRAY) & (2 * lone.sum() < len(seeds))
+    chances = _chances(near, clusters, hits @ groups, stay @ groups / groups.sum(axis=0))
+    held = (hits.T @ chances * groups) @ (groups.sum(axis=0) > 1)
+    strays = lone & (held < STRAY) & (2 * lone.sum() < len(seeds))
     groups[strays] = False
-    share, groups = share[:, groups.any(axis=0)], groups[:, groups.any(axis=0)]
+    chances, groups = chances[:, groups.any(axis=0)], groups[:, groups.any(axis=0)]
 
-    lift = near.lift(each @ groups, LONG_WALK)
+    share, lift = clusters.holds.T @ chances, near.lift(each @ groups, LONG_WALK)
+    # The walk may bring in a node from outside the clusters, unless they are closed.
+    benefit_of_doubt = np.minimum((1 - clusters.kept) @ chances / CLOSED, 1) / 2
     # The smaller a community is beside its neighbourhood, the higher every lift, also that of its mere neighbours.
     typical = degree @ (share * lift) / (degree @ share)
-    evidence = (P["floor"] + (1 - P["floor"]) * share ** P["pw"]) * lift / (lift + P["c"] + P["p"] * typical)
-    return Affinity(evidence ** (np.log(0.5) / np.log(P["tau"])), [seeds[group] for group in groups.T], seeds[strays])
+    evidence = (share + (1 - share) * benefit_of_doubt) * lift / (lift + 1.2 + typical / 10)
+    return Affinity(evidence**0.64, [seeds[group] for group in groups.T], seeds[strays])
 
 
 def _chances(near: Neighbourhood, clusters: Clusters, hits: Floats, stay: Floats) -> Floats:
@@ -55,23 +56,28 @@ def _chances(near: Neighbourhood, clusters: Clusters, hits: Floats, stay: Floats
 
     A cluster holds `hits` of the seeds, and a walker from them spends the share `stay` of its time in it.
     """
-    # Not all of the expected share is taken off, so that a graph with no real division can be one community.
-    cohesion = np.maximum(clusters.kept - 0.88 * clusters.expected, 0.01)
-    # Fine divisions are believable in a dense graph. A sparse one has them by chance.
-    density = np.log(max(near.degree.mean(), 1) / P["d0"])
-    prior = P["ex"] * np.log(cohesion) + P["res"] * density * np.log(np.minimum(clusters.resolution, FINEST))
+    mean_degree, size = max(near.degree.mean(), 1), clusters.holds.sum(axis=1)[:, None]
+    # Even a random graph has clusters this good, and less than all is expected of the whole, so that it can win.
+    by_chance = 0.88 * clusters.expected + 0.5 / np.sqrt(mean_degree) * (1 - clusters.expected)
+    cohesion = np.maximum(clusters.kept - by_chance, 0.01)
+    # The denser a graph, the finer the divisions that it can show.
+    scale = np.log(mean_degree / 5) * np.log(np.minimum(clusters.resolution, FINEST))
     # Each further seed in a small cluster is a coincidence, unless the seeds were drawn from it.
-    coincidence = np.log1p(len(near) / 2 / clusters.holds.sum(axis=1))
-    evidence = P["mass"] * np.log(stay + 1e-12) + P["lik"] * (hits - 1) * coincidence[:, None]
-    return softmax(np.where(hits > 0, prior[:, None] + evidence, -np.inf), axis=0)
+    coincidence = (hits - 1) * np.log1p(len(near) / 2 / size)
+    odds = (1.8 * np.log(cohesion) + 0.65 * scale)[:, None] + 2.4 * np.log(stay + 1e-12) + coincidence
+
+    # Nothing much larger than a closed cluster competes with it. A sparse one may be a mere branch.
+    closed = (clusters.kept >= 1 - CLOSED) & (clusters.holds @ (near.degree - 5) >= 0)
+    largest = 1.5 * np.where(closed[:, None] & (hits == hits.max(axis=0)), size, np.inf).min(axis=0)
+    return softmax(np.where((hits > 0) & (size <= largest), odds, -np.inf), axis=0)
 
 
 def _group(holds: Floats) -> tuple[Mask, Mask]:
-    """A column for each group of seeds, and the seeds without a pair, from how likely each one's cluster holds each."""
+    """A column for each group of seeds, and the seeds without a pair, from the chance that each one holds each."""
     np.fill_diagonal(holds, 0)
     paired = np.minimum(holds, holds.T) >= PAIRED
     lone = ~paired.any(axis=1)
-    joined = np.flatnonzero(lone & (holds.max(axis=1) >= ACQUAINTED))
-    paired[joined, holds[joined].argmax(axis=1)] = True
+    joining = np.flatnonzero(lone & (holds.max(axis=1) >= ACQUAINTED))
+    paired[joining, holds[joining].argmax(axis=1)] = True
     count, label = connected_components(paired, directed=False)
     return label[:, None] == np.arange(count), lone

@@ -62,6 +62,8 @@ def find_community(
     """
     seeds, sinks, include, exclude = map(_names, (seeds, sinks, include, exclude))
     _check_options(method, seeds, sinks, rounds, width)
+    if both := sorted({*include} & {*exclude}):
+        raise InputError(f"{both[0]} is both included and excluded. Choose one.")
     question = Question(
         seeds=_distinct(require_node(graph, name, "The seed") for name in seeds),
         included=_distinct(find_node(graph, name) for name in include),
@@ -146,7 +148,7 @@ def _doubts(question: Question, finding: Finding, method: Method) -> Iterator[st
     wider, tighter = {
         "flow": ("a width above 0", "a width below 0, strict, or excluding the nodes that join two topics"),
         "flake": ("the method flow", "fewer rounds, or the method flow"),
-        "exact": ("more sinks, or the method flow", "more sinks, or the method flow"),
+        "exact": ("the method flow", "more sinks, or the method flow"),
     }[method]
     if size == len(question.pinned):
         wider = "leaving out strict" if len(finding.barred.get("peeled", ())) else wider
@@ -154,4 +156,4 @@ def _doubts(question: Question, finding: Finding, method: Method) -> Iterator[st
     elif size >= NEARLY_ALL * len(near.graph):
         yield f"The community is nearly the whole graph ({size:,} of {len(near.graph):,} nodes). Try {tighter}."
     elif method == "flow" and near.beyond.any() and near.degree[finding.inside].sum() > LINK_ENDS / 3:
-        yield f"The community fills much of the neighbourhood that was searched, and may go on beyond it. Try {tighter}."
+        yield f"The community fills much of the part that was searched, and may go on beyond it. Try {tighter}."

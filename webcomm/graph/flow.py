@@ -38,8 +38,12 @@ def flow_community(graph: Graph, question: Question, width: float) -> Finding:
         "not fetched": whole.nodes[unknown],
         "hub": np.append(hubs, giants[cited]),
     }
+    # A score is surer when the neighbours' scores agree with it, and when there are many of them.
+    confidence = (fit.score + near.links @ fit.score / (near.degree + 1)) / 2
     group = fit.by_group.argmax(axis=1)
-    return Finding(near, cut.source_side, fit.score, group, cut.flow / UNIT, fit.groups, question.seeds, barred)
+    for number, seeds in enumerate(fit.groups):
+        group[near.mask(seeds)] = number
+    return Finding(near, cut.source_side, confidence, group, cut.flow / UNIT, fit.groups, question.seeds, barred)
 
 
 def _hubs(near: Neighbourhood, question: Question) -> NodeIds:

@@ -1,12 +1,13 @@
 """Nodes whose links say nothing about a topic: hubs, spam, and the sources that one node alone cites."""
 
 import numpy as np
-from scipy.sparse.csgraph import dijkstra
+from scipy.sparse.csgraph import connected_components, dijkstra
 
 from webcomm.graph.graph import Mask
 from webcomm.graph.neighbourhood import Neighbourhood
 
 CROWD = 20  # this many spam sites, or sources of one node, would bend the result
+RING = 5  # the fewest sites in a link ring
 POPULAR = 8  # the fewest links to a hub
 FEW = 3
 
@@ -18,16 +19,29 @@ def strangers(near: Neighbourhood) -> Mask:
 
 
 def spam(near: Neighbourhood, trusted: Mask) -> Mask:
-    """A crowd that aims its links at the trusted nodes, and that no path of links from them leads to.
+    """Nodes that link to the trusted ones and get next to nothing back, in a ring or in a crowd.
 
-    Honest sites that nobody links to spread their links over a community, since they cannot know its seeds.
+    Honest sites that nobody links to differ from a crowd in that they cannot know which members are the seeds.
     """
-    reached = np.isfinite(dijkstra(near.out, indices=np.flatnonzero(trusted), unweighted=True, min_only=True))
     aimed = near.out @ trusted
-    suspects = ~reached & (aimed > 0) & ((2 * aimed >= near.out @ reached) | (2 * aimed > max(trusted.sum(), 2)))
-    suspects &= near.out.T @ suspects >= near.out.T @ ~suspects
+    rings = _rings(near, trusted)
+    reached = np.isfinite(dijkstra((near.out * ~rings > 0).tocsr(), indices=np.flatnonzero(trusted), min_only=True))
+    knows_the_seeds = (2 * aimed >= near.out @ reached) | (2 * aimed > max(trusted.sum(), 2))
+    crowd = ~reached & (aimed > 0) & knows_the_seeds | rings
+    crowd &= near.out.T @ crowd >= near.out.T @ ~crowd
     # Where the seeds link to next to nothing, links in are all the evidence there is.
-    return suspects & (suspects.sum() >= CROWD) & ((reached & ~trusted).sum() >= FEW)
+    return (rings | crowd & (crowd.sum() >= CROWD)) & ((reached & ~trusted).sum() >= FEW)
+
+
+def _rings(near: Neighbourhood, trusted: Mask) -> Mask:
+    """Fans of the trusted nodes that all lead to each other, with no links from elsewhere but a few careless ones."""
+    links, fans = near.out.tocoo(), (near.out @ trusted > 0) & ~trusted
+    ring = connected_components(near.out * fans * fans[:, None] > 0, connection="strong")[1]
+    size, source, target = np.bincount(ring), ring[links.row], ring[links.col]
+    endorsed = np.bincount(target[source != target], minlength=len(size))
+    suspect = (size >= RING) & (endorsed <= np.minimum(size // 4, FEW))
+    suspect[target[trusted[links.row]]] = False
+    return suspect[ring]
 
 
 def popular(near: Neighbourhood) -> Mask:
@@ -35,7 +49,7 @@ def popular(near: Neighbourhood) -> Mask:
     cited, cites = near.out.sum(axis=0), near.out.sum(axis=1)
     usual = np.median(cited[cites > 0]) if cites.any() else 0
     share = np.where(4 * cites <= cited, 0.1, 0.5)
-    return (cited >= share * np.count_nonzero(cites)) & (cited >= max(POPULAR, 1.5 * usual))
+    return (cited >= share * np.count_nonzero(cites)) & (cited >= max(POPULAR, 1.25 * usual))
 
 
 def off_topic(near: Neighbourhood, likely: Mask) -> Mask:

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from webcomm.graph.finding import Finding, Question, Reason
 from webcomm.graph.graph import NodeIds
-from webcomm.graph.neighbourhood import among, votes
+from webcomm.graph.neighbourhood import NO_NODES, Floats, among, votes
 
 Flag = Literal["no member links to it", "unreadable", "stray seed"]
 
@@ -33,18 +34,16 @@ class Judge:
 
     def __init__(self, question: Question, finding: Finding) -> None:
         self.finding, self.graph = finding, finding.near.graph
-        near = finding.near
         self.strays = question.seeds[~np.isin(question.seeds, np.concatenate(finding.groups))]
-        self.confidence = np.where(near.mask(np.setdiff1d(question.pinned, self.strays)), 1, finding.confidence)
+        self.certain = np.setdiff1d(question.pinned, self.strays)
+        self.cited = np.sort(votes(self.graph, self.graph.out, finding.members).indices)
 
-        order = np.argsort(-self.confidence, kind="stable")
-        self.members = np.append(
-            question.seeds, near.nodes[order[(finding.inside & ~near.mask(question.seeds))[order]]]
-        )
+        self.members = np.append(question.seeds, self._ranked(np.setdiff1d(finding.members, question.seeds)))
         self.names = self.graph.names_of(self.members)
         self.rank = {node: rank for rank, node in enumerate(self.members.tolist())}
-        missed = ~finding.inside & (near.links @ finding.inside > 0) & ~near.mask(question.sinks)
-        self.near_misses = near.nodes[order[missed[order]]][:NEAR_MISSES]
+        touching = np.append(self.cited, finding.near.nodes[finding.near.links @ finding.inside > 0])
+        settled = [self.members, question.excluded, question.sinks, finding.barred.get("hub", NO_NODES)]
+        self.near_misses = self._ranked(np.setdiff1d(touching, np.concatenate(settled)))[:NEAR_MISSES]
 
         # A later reason overrides an earlier one.
         stated: list[tuple[Reason, NodeIds]] = [
@@ -58,21 +57,15 @@ class Judge:
         self.reasons = {node: reason for reason, nodes in stated for node in nodes.tolist()}
 
     def verdicts(self, nodes: NodeIds) -> list[Verdict]:
-        graph, members = self.graph, self.finding.members
-        out, into = votes(graph, graph.out, nodes), votes(graph, graph.into, nodes)
-        degrees = np.diff((out + into).indptr).tolist()
-        rank = np.argsort(self.members)
-        links_to, linked_from = (
-            [[self.names[place] for place in np.sort(rank[row])] for row in np.split(rows.indices, rows.indptr[1:-1])]
-            for rows in (among(out, members), among(into, members))
-        )
-        return [*map(self._verdict, nodes.tolist(), graph.names_of(nodes), degrees, linked_from, links_to)]
+        out, into = votes(self.graph, self.graph.out, nodes), votes(self.graph, self.graph.into, nodes)
+        facts = np.diff((out + into).indptr).tolist(), self._confidence(nodes).tolist()
+        links = self._members_in(into), self._members_in(out)
+        return [*map(self._verdict, nodes.tolist(), self.graph.names_of(nodes), *facts, *links)]
 
-    def _verdict(self, node: int, name: str, degree: int, linked_from: list[str], links_to: list[str]) -> Verdict:
-        finding, member, stray = self.finding, node in self.rank, node in self.strays
-        place = np.searchsorted(finding.near.nodes, node)
-        weighed = place < len(finding.near) and finding.near.nodes[place] == node
-        inside = len({*linked_from, *links_to})
+    def _verdict(
+        self, node: int, name: str, degree: int, confidence: float, linked_from: list[str], links_to: list[str]
+    ) -> Verdict:
+        member, stray, inside = node in self.rank, node in self.strays, len({*linked_from, *links_to})
         by_links: Reason = "too few links" if linked_from else "only links in" if links_to else "no links"
         flags: dict[Flag, bool] = {
             "no member links to it": member and not linked_from,
@@ -83,11 +76,30 @@ class Judge:
             node=name,
             member=member,
             reason=self.reasons.get(node, by_links),
-            confidence=float(self.confidence[place]) if weighed else 0.0,
+            confidence=confidence,
             links_inside=inside,
             links_outside=degree - inside,
             linked_from=linked_from,
             links_to=links_to,
-            group=self.names[self.rank[finding.groups[finding.group[place]][0]]] if member and not stray else "",
+            group=self._group(node) if member and not stray else "",
             flags=[flag for flag, raised in flags.items() if raised],
         )
+
+    def _confidence(self, nodes: NodeIds) -> Floats:
+        """A node that the method did not weigh, such as an unfetched one, earns up to a half by members' links."""
+        near, starts = self.finding.near, self.graph.into.indptr
+        backing = self.cited.searchsorted(nodes, "right") - self.cited.searchsorted(nodes)
+        weighed = self.finding.confidence.take(near.nodes.searchsorted(nodes), mode="clip")
+        unweighed = backing / (starts[nodes + 1] - starts[nodes] + 3) / 2
+        return np.select([np.isin(nodes, self.certain), np.isin(nodes, near.nodes)], [1, weighed], unweighed)
+
+    def _ranked(self, nodes: NodeIds) -> NodeIds:
+        return nodes[np.argsort(-self._confidence(nodes), kind="stable")]
+
+    def _members_in(self, rows: csr_array) -> list[list[str]]:
+        found, ranks = among(rows, self.finding.members), np.argsort(self.members)
+        return [[self.names[r] for r in np.sort(ranks[row])] for row in np.split(found.indices, found.indptr[1:-1])]
+
+    def _group(self, member: int) -> str:
+        seeds = self.finding.groups[self.finding.group[self.finding.near.nodes.searchsorted(member)]]
+        return self.names[self.rank[seeds[0]]]
