@@ -2,11 +2,12 @@
 
 import csv
 import json
+import signal
 
 import pytest
 
 from tests.pages import read
-from tests.web import Reply, redirect
+from tests.web import Reply, redirect, wait_until
 from tests.web import link_to as labelled_link_to
 from webcomm import find_community, load_graph
 from webcomm.backlinks.sources import Backlinks
@@ -224,3 +225,13 @@ def test_flake_reaches_two_links_from_its_seeds_and_further_as_it_promotes(plan)
 def test_a_source_of_leads_that_fails_is_reported_and_the_crawl_goes_on(plan, serve, caplog):
     result = plan(two_topics(), backlinks=[f"http://{serve({}).host}/graph/"])
     assert result.members == CATS and "failed" in caplog.text
+
+
+def test_ctrl_c_breaks_off_a_slow_source_of_leads_and_leaves_the_community_so_far(serve, start):
+    web = serve(lambda name: Reply(delay=170) if name.startswith("index.test/") else two_topics().get(name))
+    process = start(web, "focused", seeds="cat0.test,cat1.test", backlinks="http://index.test/graph/")
+    wait_until(lambda: any(name.startswith("index.test/") for name in web.fetched))
+    process.send_signal(signal.SIGINT)
+    result = process.result()
+    assert result.manifest["ended"]["reason"] == "interrupted" and "backlink_failures" not in result.manifest
+    assert members(result)[:2] == ["cat0.test", "cat1.test"]

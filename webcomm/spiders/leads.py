@@ -1,6 +1,9 @@
 """The in-links that others have seen. They steer the crawl, and never vote."""
 
+import signal
 from collections.abc import Collection, Iterator
+from contextlib import suppress
+from types import FrameType
 
 import numpy as np
 import pyarrow as pa
@@ -13,6 +16,7 @@ from webcomm.graph.neighbourhood import Floats
 from webcomm.spiders.agenda import Wish
 from webcomm.store.curation import plain_name
 from webcomm.store.folder import CrawlFolder
+from webcomm.store.records import Lead
 from webcomm.urls.address import typed_address
 
 LEAD = 0.5  # what a link that we have not seen counts for, in steering
@@ -23,6 +27,7 @@ _SCHEMA = pa.schema(dict.fromkeys(("fetch_url", "url", "site", "target"), pa.str
 class Leads:
     def __init__(self, folder: CrawlFolder, sources: Backlinks) -> None:
         self._folder, self._sources = folder, sources
+        self.interrupted = False
         self._batches: set[str] = set()
         self._rows = pa.Table.from_pylist([], _SCHEMA)
 
@@ -31,11 +36,31 @@ class Leads:
         targets = {*map(_target, members)}
         self._update()
         unasked = targets - {*pc.unique(self._rows["target"]).to_pylist()}
-        if leads := self._sources.leads(unasked, [*map(_target, crawl.seed_nodes.values())]):
+        if leads := self._ask(unasked, [*map(_target, crawl.seed_nodes.values())]):
             self._folder.commit([], leads)
             self._update()
         rows = self._rows.filter(is_any(self._rows["target"], targets))
         return Rumours(rows.append_column("node", crawl.nodes(rows)), crawl.graph.names)
+
+    def _ask(self, targets: Collection[str], seeds: Collection[str]) -> list[Lead]:
+        """A scan can take minutes, and Scrapy's handler of Ctrl-C only queues a stop. So the scan is broken off."""
+        usual = signal.getsignal(signal.SIGINT)
+
+        def break_off(number: int, frame: FrameType | None) -> None:
+            self.interrupted = True
+            signal.signal(signal.SIGINT, usual)
+            signal.raise_signal(number)
+            raise KeyboardInterrupt
+
+        if not self.interrupted:
+            with suppress(KeyboardInterrupt):
+                signal.signal(signal.SIGINT, break_off)
+                try:
+                    return self._sources.leads(targets, seeds)
+                finally:
+                    if not self.interrupted:
+                        signal.signal(signal.SIGINT, usual)
+        return []
 
     def _update(self) -> None:
         batches = sorted({*self._folder.batches()} - self._batches)

@@ -8,6 +8,7 @@ from itertools import chain
 import numpy as np
 
 from webcomm.backlinks.sources import Backlinks
+from webcomm.crawl.endings import interrupted
 from webcomm.crawl.plan import Ending
 from webcomm.crawl.task import Task
 from webcomm.graph.crawl_cut import FLAKE_ROUNDS, CrawlCut, cut_graph, excluded
@@ -60,7 +61,7 @@ class Planner:
             self._cut(crawl)
             if tasks := self._choose(crawl, size):
                 return tasks
-        self.ending = self._verdict(crawl)
+        self.ending = interrupted("shutdown", self._links.folder) if self._leads.interrupted else self._verdict(crawl)
         return []
 
     def finish(self) -> CrawlCut:
