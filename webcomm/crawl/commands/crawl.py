@@ -48,7 +48,7 @@ class Command(crawl.Command):
             raise InputError(f"{words[1]} is not understood. Give each argument as -a NAME=VALUE, without spaces.")
         crawler = self._create_crawler(words[0])
         running = asyncio.ensure_future(process.crawl(crawler, **arguments))
-        _hush_bad_certificates()
+        _hush_logs(crawler.settings["LOG_LEVEL"])
         # A crawl makes millions of small objects and few cycles.
         gc.freeze()
         gc.set_threshold(50_000)
@@ -57,8 +57,10 @@ class Command(crawl.Command):
             raise failure
 
 
-def _hush_bad_certificates() -> None:
-    """Twisted prints a traceback for some, and logs another. The page's row says it better."""
+def _hush_logs(level: str) -> None:
+    # Scrapy would build two records for each page, only for its handler to drop them.
+    logging.getLogger("scrapy").setLevel(level)
+    # Twisted prints a traceback for some bad certificates, and logs another. The page's row says it better.
     globalLogBeginner.beginLoggingTo([], discardBuffer=True, redirectStandardIO=False)
     logging.getLogger("twisted").addFilter(lambda record: "verifying certificate" not in record.getMessage())
 
