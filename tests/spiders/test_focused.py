@@ -235,3 +235,12 @@ def test_ctrl_c_breaks_off_a_slow_source_of_leads_and_leaves_the_community_so_fa
     result = process.result()
     assert result.manifest["ended"]["reason"] == "interrupted" and "backlink_failures" not in result.manifest
     assert members(result)[:2] == ["cat0.test", "cat1.test"]
+
+
+def test_a_site_that_strangers_link_to_as_readily_is_a_hub_and_an_authority_is_not(plan):
+    web = clique("cat", 100)
+    for n in range(100):
+        web[f"cat{n}.test/"] += link_to(f"other{n}.test", *["cdn.test", "redlist.test"] * (n < 9))
+        web[f"other{n}.test/"] = link_to(*(f"far{n}-{k}.test" for k in range(5)), *["cdn.test"] * (n < 9))
+    result = plan(lambda name: web.get(name, "" if name in ("cdn.test/", "redlist.test/") else None))
+    assert result.cut.community.hubs == ["cdn.test"] and "redlist.test" in result.members

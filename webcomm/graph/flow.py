@@ -8,7 +8,7 @@ from webcomm.graph.cut import minimum_cut
 from webcomm.graph.finding import Finding, Question, Reason
 from webcomm.graph.graph import Graph, NodeIds
 from webcomm.graph.neighbourhood import NO_NODES, Neighbourhood, among, votes
-from webcomm.graph.partial import outskirts, unfetched
+from webcomm.graph.partial import rim, unfetched
 
 UNIT = 100  # the capacity of one link, so that whole numbers can hold fractions of it
 PULL = 10
@@ -21,8 +21,8 @@ def flow_community(graph: Graph, question: Question, width: float) -> Finding:
     idle = noise.spam(whole, trusted) | noise.strangers(whole) | (unknown & (whole.degree == 1))
     near = whole.without(idle & ~trusted)
 
-    hubs = _hubs(near, question)
-    near = near.without(near.mask(hubs) | near.mask(outskirts(whole.without(whole.mask(hubs)), question.pinned)))
+    edge = rim(whole, question.pinned, _hubs(near, question))
+    near = near.without(near.mask(edge.hubs) | near.mask(edge.strangers))
     fit = affinity(near, question.seeds)
 
     pinned = near.mask(question.pinned)
@@ -36,7 +36,7 @@ def flow_community(graph: Graph, question: Question, width: float) -> Finding:
     cited = among(votes(graph, graph.out, near.nodes[cut.source_side]), giants).sum(axis=0) > 0
     barred: dict[Reason, NodeIds] = {
         "not fetched": whole.nodes[unknown],
-        "hub": np.append(hubs, giants[cited]),
+        "hub": np.append(edge.hubs, giants[cited]),
     }
     # A score is surer when the neighbours' scores agree with it, and when there are many of them.
     confidence = (fit.score + near.links @ fit.score / (near.degree + 1)) / 2

@@ -1,15 +1,24 @@
 """What changes when the graph comes from a crawl, and most nodes' own links are unknown."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from scipy.sparse.csgraph import dijkstra
 
 from webcomm.graph.graph import Mask, NodeIds
 from webcomm.graph.neighbourhood import NO_NODES, Neighbourhood
+from webcomm.graph.noise import CROWD, FEW, POPULAR
 
 DRAIN = 0.3  # in votes, for each link that leads away
 MOST_DRAINED = 2.4  # or a well-sourced blog would be evicted for its citations
 UNSEEN_DRAIN = 1.5  # for links that we could not see, or have not looked for
-CROWD, CROWDED_VOTE = 20, 0.4  # a node that cites this many that nobody else does says less about each
+CROWDED_VOTE = 0.4  # a node that cites a crowd that nobody else does says less about each
+
+
+@dataclass(frozen=True)
+class Rim:
+    strangers: NodeIds  # too little is known of them, and too few links vouch for them
+    hubs: NodeIds
 
 
 def unfetched(near: Neighbourhood) -> Mask:
@@ -20,24 +29,37 @@ def unfetched(near: Neighbourhood) -> Mask:
     return ~graph.fetched[near.nodes] & ~_among(near, graph.unreadable)
 
 
-def outskirts(near: Neighbourhood, pinned: NodeIds) -> NodeIds:
-    """The nodes at a crawl's edge that cannot be told from strangers.
+def rim(whole: Neighbourhood, pinned: NodeIds, hubs: NodeIds) -> Rim:
+    """What a cut should leave out at a crawl's edge, given the hubs found so far.
 
-    A stranger's own community has not been crawled, so its one link from a member looks like its whole life. A node
-    from which no links lead back to the seeds therefore stays only if its votes outweigh its links that lead away.
+    The strangers there are a sample of the web at large, so a node that they link to nearly as readily is a hub too.
     """
-    if near.graph.fetched is None:
-        return NO_NODES
-    core = _leads_back(near, near.mask(pinned))
+    if whole.graph.fetched is None:
+        return Rim(NO_NODES, hubs)
+    near = whole.without(whole.mask(hubs))
+    core, cites = _leads_back(near, near.mask(pinned)), near.out.sum(axis=1) > 0
+    insiders, outsiders = core & cites, _strangers(near, core) & cites
+    inside, outside = near.out.T @ insiders, near.out.T @ outsiders
+    is_common = (inside >= 2) & (outside >= FEW) & (inside + outside >= POPULAR)
+    more = ~core & is_common & (2 * outside * insiders.sum() >= inside * outsiders.sum())
+    rest = near.without(more)
+    return Rim(rest.nodes[_strangers(rest, core[~more])], np.append(hubs, near.nodes[more]))
+
+
+def _strangers(near: Neighbourhood, core: Mask) -> Mask:
+    """A stranger's own community has not been crawled, so its one link from a member looks like its whole life.
+
+    A node outside the core therefore stays only if its votes outweigh its links that lead away.
+    """
     lone = ~core & (near.out.T @ core <= 1)
     votes = near.out.T @ np.where(near.out @ lone >= CROWD, CROWDED_VOTE * core, core)
     unseen = _among(near, near.graph.unreadable) | _among(near, near.graph.skimmed)
     drain = np.clip(DRAIN * near.out.sum(axis=1), UNSEEN_DRAIN * unseen, MOST_DRAINED)
-    return near.nodes[~core & ((votes <= drain) | unfetched(near))]
+    return ~core & ((votes <= drain) | unfetched(near))
 
 
 def _leads_back(near: Neighbourhood, pinned: Mask) -> Mask:
-    """The nodes with a path to a seed. As nothing may link to a directory, those that it lists and that agree count."""
+    """The core: the nodes with a path to a seed, or, as nothing may link to a directory, to its entries that agree."""
     listed = near.out.T @ pinned > 0
     agreeing = near.out @ (listed | (near.out.T @ listed > 2))
     anchors = pinned | (listed & (agreeing >= 2) & (2 * agreeing > near.out.sum(axis=1)))
