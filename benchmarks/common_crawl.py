@@ -1,7 +1,6 @@
 """Look up the in-links of 200 sites in a generated Common Crawl graph of 100M links, against `gzip -dc`."""
 
 import argparse
-import os
 import subprocess
 import sys
 import tempfile
@@ -11,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
+from measuring import measure
 
 PART_LINKS, LINKS_PER_HOST, TARGETS = 2_000_000, 20, 200
 LOOK_UP = """
@@ -37,15 +37,6 @@ def write_part(folder: Path, first: int) -> None:
         subprocess.run(["gzip", "-1", path], check=True)
 
 
-def measure(*command: str | Path, **options: int) -> tuple[float, float]:
-    """CPU-seconds, and peak memory in GB."""
-    process = subprocess.Popen(command, **options)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{command[0]} failed")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e9
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--links", type=int, default=100_000_000)
@@ -55,9 +46,9 @@ def main() -> None:
         with ProcessPoolExecutor() as pool:
             list(pool.map(write_part, [folder] * len(firsts), firsts))
         sites = [f"site{host:09}.example" for host in range(0, hosts, hosts // TARGETS)]
-        unpacking, _ = measure("gzip", "-dc", *folder.glob("*.gz"), stdout=subprocess.DEVNULL)
-        seconds, memory = measure(sys.executable, "-c", LOOK_UP, folder, *sites)
-        cached, _ = measure(sys.executable, "-c", LOOK_UP, folder, *sites)
+        unpacking, _, _ = measure("gzip", "-dc", *folder.glob("*.gz"), stdout=subprocess.DEVNULL)
+        seconds, memory, _ = measure(sys.executable, "-c", LOOK_UP, folder, *sites)
+        cached, _, _ = measure(sys.executable, "-c", LOOK_UP, folder, *sites)
     print(
         f"gzip -dc {unpacking:.1f} CPU-s; scan {seconds:.1f} CPU-s, {memory:.2f} GB; from the cache {cached:.1f} CPU-s"
     )

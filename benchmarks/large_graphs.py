@@ -1,30 +1,22 @@
 """Time and memory of `webcomm bowtie` on 20M links, on ten times as many, and on 20M links between URLs."""
 
 import argparse
-import os
-import subprocess
-import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
+from measuring import WEBCOMM, Cost, measure
 
 BRODER_LINKS = 1_466_000_000
 BATCH = 1_000_000
 
 
-@dataclass(frozen=True)
-class Cost:
-    seconds: float
-    gigabytes: float
-
-    def __str__(self) -> str:
-        return f"{self.seconds:.1f} CPU-s, {self.gigabytes:.2f} GB"
+def shown(cost: Cost, scale: float = 1) -> str:
+    return f"{cost.cpu_seconds * scale:.1f} CPU-s, {cost.gigabytes * scale:.2f} GB"
 
 
 def write_graph(path: Path, links: int, links_per_node: int, urls: bool) -> None:
@@ -46,28 +38,24 @@ def as_urls(numbers: np.ndarray) -> pa.Array:
     return pc.binary_join_element_wise("https://www.site-", site, ".example/articles/2024/a-typical-title-", page, "")
 
 
-def measure(links: int, links_per_node: int = 10, urls: bool = False) -> Cost:
+def bow_tie(links: int, links_per_node: int = 10, urls: bool = False) -> Cost:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "links.parquet")
         with ProcessPoolExecutor(1) as pool:  # a child's peak memory would include this process's
             pool.submit(write_graph, path, links, links_per_node, urls).result()
-        process = subprocess.Popen([Path(sys.executable).with_name("webcomm"), "bowtie", path, "--json"])
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit("webcomm bowtie failed")
-    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e9)
+        return measure(WEBCOMM, "bowtie", path, "--json")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--links", type=int, default=20_000_000, help="in the smaller graph")
     links = parser.parse_args().links
-    small, large, urls = measure(links), measure(10 * links), measure(links, links_per_node=4, urls=True)
+    small, large, urls = bow_tie(links), bow_tie(10 * links), bow_tie(links, links_per_node=4, urls=True)
     scale = BRODER_LINKS / (10 * links)
-    print(f"{links:,} links: {small}")
-    print(f"{10 * links:,} links: {large}; {large.seconds / small.seconds:.1f} times as long")
-    print(f"Broder's {BRODER_LINKS:,} links, in proportion: {Cost(large.seconds * scale, large.gigabytes * scale)}")
-    print(f"{links:,} links between URLs: {urls}")
+    print(f"{links:,} links: {shown(small)}")
+    print(f"{10 * links:,} links: {shown(large)}; {large.cpu_seconds / small.cpu_seconds:.1f} times as long")
+    print(f"Broder's {BRODER_LINKS:,} links, in proportion: {shown(large, scale)}")
+    print(f"{links:,} links between URLs: {shown(urls)}")
 
 
 if __name__ == "__main__":
