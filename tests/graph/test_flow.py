@@ -81,6 +81,7 @@ def test_spam_that_only_links_in_stays_out(farm, seeds):
 def test_a_link_ring_stays_out_although_one_member_links_to_it():
     ring = clique("ring", 8) + [(site, seed) for site in names("ring", 8) for seed in SEEDS]
     assert members([*topics("ab"), *ring, ("a20", "ring0")]) == A
+    assert members([*topics("ab"), *ring, ("a20", "ring0"), ("a20", "a0"), ("ring1", "a20")]) == A
 
 
 def test_a_topic_whose_sites_all_link_to_the_seed_is_no_link_ring():

@@ -24,7 +24,9 @@ def spam(near: Neighbourhood, trusted: Mask) -> Mask:
     Honest sites that nobody links to differ from a crowd in that they cannot know which members are the seeds.
     """
     aimed = near.out @ trusted
-    rings = _rings(near, trusted)
+    # A ring may hide among honest fans of one seed, but few of those link to as many seeds as it does.
+    most = aimed[~trusted].max(initial=1)
+    rings = _rings(near, trusted, aimed > 0) | _rings(near, trusted, aimed == most)
     reached = np.isfinite(dijkstra((near.out * ~rings > 0).tocsr(), indices=np.flatnonzero(trusted), min_only=True))
     knows_the_seeds = (2 * aimed >= near.out @ reached) | (2 * aimed > max(trusted.sum(), 2))
     crowd = ~reached & (aimed > 0) & knows_the_seeds | rings
@@ -33,9 +35,9 @@ def spam(near: Neighbourhood, trusted: Mask) -> Mask:
     return (rings | crowd & (crowd.sum() >= CROWD)) & ((reached & ~trusted).sum() >= FEW)
 
 
-def _rings(near: Neighbourhood, trusted: Mask) -> Mask:
+def _rings(near: Neighbourhood, trusted: Mask, fans: Mask) -> Mask:
     """Fans of the trusted nodes that all lead to each other, with no links from elsewhere but a few careless ones."""
-    links, fans = near.out.tocoo(), (near.out @ trusted > 0) & ~trusted
+    links, fans = near.out.tocoo(), fans & ~trusted
     ring = connected_components(near.out * fans * fans[:, None] > 0, connection="strong")[1]
     size, source, target = np.bincount(ring), ring[links.row], ring[links.col]
     endorsed = np.bincount(target[source != target], minlength=len(size))
