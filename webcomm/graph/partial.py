@@ -12,6 +12,7 @@ from webcomm.graph.noise import CROWD, FEW, POPULAR
 DRAIN = 0.3  # in votes, for each link that leads away
 MOST_DRAINED = 2.4  # or a well-sourced blog would be evicted for its citations
 UNSEEN_DRAIN = 1.5  # for links that we could not see, or have not looked for
+SIZE_BONUS = 0.8
 CROWDED_VOTE = 0.4  # a node that cites a crowd that nobody else does says less about each
 
 
@@ -27,6 +28,14 @@ def unfetched(near: Neighbourhood) -> Mask:
     if graph.fetched is None:
         return np.zeros(len(near), bool)
     return ~graph.fetched[near.nodes] & ~_among(near, graph.unreadable)
+
+
+def size_bonus(near: Neighbourhood) -> float:
+    """The power of its size by which a cluster is likelier than it looks.
+
+    A crawl holds little but the community and its rim, so the right cluster looks like an undivided graph.
+    """
+    return 0 if near.graph.fetched is None else SIZE_BONUS
 
 
 def rim(whole: Neighbourhood, pinned: NodeIds, hubs: NodeIds) -> Rim:
