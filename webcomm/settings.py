@@ -24,6 +24,8 @@ DOWNLOAD_VERIFY_CERTIFICATES = True
 DOWNLOAD_MAXSIZE = 20 * 1024 * 1024
 DOWNLOAD_TIMEOUT = 60
 DOWNLOAD_FAIL_ON_DATALOSS = False  # a browser shows what arrived
+URLLENGTH_LIMIT = 0  # longer than 4,096 characters is no link at all
+COOKIES_ENABLED = False  # but for those that redirects insist on
 DNS_TIMEOUT = 20
 REACTOR_THREADPOOL_MAXSIZE = 32  # name look-ups wait for a thread
 TELNETCONSOLE_ENABLED = False
@@ -50,7 +52,6 @@ DOWNLOADER_MIDDLEWARES = {
     "scrapy.downloadermiddlewares.redirect.RedirectMiddleware": None,
     "scrapy.downloadermiddlewares.redirect.MetaRefreshMiddleware": None,
     "scrapy.downloadermiddlewares.retry.RetryMiddleware": None,
-    "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
     "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
 }
 SPIDER_MIDDLEWARES_BASE: dict[str, int] = {}  # these act on requests, and our callbacks yield none

@@ -33,7 +33,7 @@ def test_a_bad_argument_is_named(params, arguments, message):
         ({"seeds": "http://[bad"}, "neither a web address"),
         ({"out": "notes/kept.txt/out"}, "cannot be written"),
         ({"out": "notes"}, "neither empty nor a crawl"),
-        ({"DOWNLOAD_DELAY": "slow"}, "DOWNLOAD_DELAY=slow"),
+        ({"DOWNLOAD_MAXSIZE": "5e6"}, "a whole number"),
         ({"run": "r"}, "go together"),
     ],
 )

@@ -52,15 +52,15 @@ def test_retry_after_is_read_as_a_date():
     assert 50 < retry_after(formatdate(time.time() + 60, usegmt=True).encode()) <= 60
 
 
-def test_a_failing_host_is_given_up_and_each_of_its_pages_has_a_row(crawl):
-    def pages(name):
-        if name == "a.test/":
-            return link_to(*(f"bad.test/{n}" for n in range(40)))
-        return None if name.endswith("robots.txt") else Reply("", 500)
-
-    result = crawl(pages, RETRY_TIMES=0)
-    assert len(result.web.fetched) == 1 + 8
+def test_a_failing_host_is_given_up_until_the_crawl_is_continued(serve, crawl):
+    failing = {f"bad.test/{n}": Reply("", 500) for n in range(40)}
+    web = serve({"a.test/": link_to(*failing)} | failing)
+    result = crawl(web, RETRY_TIMES=0)
+    assert len(web.fetched) == 1 + 8
     assert result.manifest["counts"]["outcomes"] == {"host-given-up": 32, "http-error": 8, "ok": 1}
+    assert "32 pages are on hosts that did not answer" in result.stdout
+    web.pages.update(dict.fromkeys(failing, "back"))
+    assert crawl(web).manifest["counts"]["outcomes"] == {"ok": 33, "http-error": 8}
 
 
 def test_a_slow_host_gets_one_request_at_a_time_and_holds_up_no_other(crawl):

@@ -17,10 +17,11 @@ def test_pages_that_a_browser_reaches_through_redirects_are_reached(crawl):
 
     result = crawl(
         {
-            "a.test/": link_to("/x/", "/club", "/slash", "/refresh", "/umlaut", "/tracked"),
+            "a.test/": link_to("/x/", "/club", "/bar", "/slash", "/refresh", "/umlaut", "/tracked"),
             "a.test/x/": redirect("/x/index.html"),
             "a.test/x/index.html": "<title>Index</title>",
             "a.test/club": behind_a_cookie,
+            "a.test/bar": behind_a_cookie,
             "a.test/gate": redirect("/club", 302, **{"Set-Cookie": "ok=1; Path=/"}),
             "a.test/slash": redirect("//b.test/slash/", 308),
             "b.test/slash/": lambda asked: Reply("b", 500 if "Cookie" in asked.headers else 200),
@@ -34,7 +35,7 @@ def test_pages_that_a_browser_reaches_through_redirects_are_reached(crawl):
         max_depth=1,
     )
     reached = {name for name, outcome in result.outcomes.items() if outcome == "ok"}
-    paths = ["", "x/", "club", "fresh", "b%C3%BCcher%20x", "tracked"]
+    paths = ["", "x/", "club", "bar", "fresh", "b%C3%BCcher%20x", "tracked"]
     assert reached == {"b.test/slash/", *(f"a.test/{path}" for path in paths)}
     assert result.pages["http://a.test/x/"]["title"] == "Index"
     assert len(result.rows("pages")) == len(result.pages)
@@ -65,3 +66,15 @@ def test_each_hop_obeys_robots_and_the_filters(crawl):
     assert sorted(result.web.fetched) == ["a.test/", "a.test/x", "a.test/y", "a.test/z"]
     assert result.outcomes["b.test/private"] == "robots-forbidden"
     assert ("http://a.test/y", "http://c.test/") in result.edges
+
+
+def test_redirects_do_not_take_a_site_past_its_limit(crawl):
+    pages = {f"s{n}.test/": redirect(f"http://b.test/{n}") for n in range(9)}
+    result = crawl(pages | {"a.test/": link_to(*pages)}, max_pages_per_site=3)
+    assert len([name for name in result.web.fetched if name.startswith("b.test")]) == 3
+
+
+def test_scrapys_own_limits_keep_their_meaning(crawl):
+    pages = {"a.test/": link_to("/go", "/1", "/" + "x" * 99), "a.test/go": redirect("/gone"), "a.test/1": link_to("/2")}
+    result = crawl(pages, REDIRECT_ENABLED=0, DEPTH_LIMIT=1, URLLENGTH_LIMIT=99)
+    assert result.web.fetched == ["a.test/", "a.test/go", "a.test/1"]

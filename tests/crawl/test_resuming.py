@@ -73,3 +73,10 @@ def test_seeds_that_were_all_dead_are_tried_again(serve, crawl):
     assert "http://b.test/ (http-error" in error
     pages["a.test/"] = "back"
     assert crawl(web, seeds="a.test,b.test").outcomes == {"a.test/": "ok", "b.test/": "http-error"}
+
+
+def test_a_download_that_a_time_limit_cuts_short_is_no_failure(crawl):
+    result = crawl(
+        {"a.test/": link_to("/slow"), "a.test/slow": Reply("", delay=600)}, CLOSESPIDER_TIMEOUT=4, RETRY_TIMES=0
+    )
+    assert result.outcomes == {"a.test/": "ok"}

@@ -49,7 +49,10 @@ def test_large_real_collections_are_no_traps(crawl):
             items = (f"/item?id={number * 10 + n}" for n in range(10))
             return f"Page {number}" + link_to(*items, *[f"/list?page={number + 1}"] * (number < 19))
         if "article" in name:
-            return word(number) + link_to(*[f"/index.php?view=article&id={number + 1}"] * (number < 149))
-        return "Item" if "item" in name else link_to("/list?page=0", "/index.php?view=article&id=0")
+            others = (f"/index.php?view=article&id={(number + step) % 150}" for step in (1, 7))
+            return word(number) + link_to(*others, f"/index.php?view=article&print=1&id={number}")
+        if "candidate" in name:
+            return word(number) + link_to(f"/?candidate_id={(number + 1) % 50}")
+        return "Item" if "item" in name else link_to("/list?page=0", "/index.php?view=article&id=0", "/?candidate_id=0")
 
-    assert len(crawl(pages).pages) == 1 + 20 + 200 + 150
+    assert len([url for url in crawl(pages).pages if "print" not in url]) == 1 + 20 + 200 + 150 + 50

@@ -1,15 +1,17 @@
 """The ways in which any crawl ends, in words."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from webcomm.crawl.plan import Ending
 from webcomm.crawl.task import Task
-from webcomm.store.folder import CrawlFolder
+from webcomm.store.folder import UNTRIED, CrawlFolder
 from webcomm.store.records import Outcome
 
 INTERRUPTED, NOTHING_FETCHED = "interrupted", "nothing-fetched"
 FINISHED = Ending("finished", "Finished: there is nothing left to fetch.")
 _MOST_NAMED = 20
+_MANY_UNTRIED = 0.1
 
 
 def out_of_pages(max_pages: int) -> Ending:
@@ -27,9 +29,13 @@ def nothing_fetched(folder: CrawlFolder) -> Ending:
     return Ending(NOTHING_FETCHED, f"No page could be read: {'; '.join(causes[:_MOST_NAMED])}{more}.")
 
 
-def failed_seeds(folder: CrawlFolder, seeds: list[Task]) -> list[str]:
+def remarks(folder: CrawlFolder, seeds: list[Task]) -> Iterator[str]:
     keys = {seed.address.key for seed in seeds}
-    return [f"The seed {url} could not be read: {why}." for url, why in _failures(folder) if url in keys][:_MOST_NAMED]
+    failed = (f"The seed {url} could not be read: {why}." for url, why in _failures(folder) if url in keys)
+    yield from islice(failed, _MOST_NAMED)
+    untried = folder.read("pages", ["url"], [batch for batch in folder.batches() if batch.endswith(UNTRIED)])
+    if len(untried) > _MANY_UNTRIED * folder.count("pages") + len(seeds):
+        yield f"{len(untried):,} pages are on hosts that did not answer. The same command and out tries them again."
 
 
 def _failures(folder: CrawlFolder) -> Iterator[tuple[str, str]]:

@@ -1,5 +1,6 @@
 """From a leased task to a request, and from its answer to a visit, a redirect or a retry."""
 
+import asyncio
 from dataclasses import replace
 
 from scrapy import Request, signals
@@ -11,16 +12,16 @@ from twisted.python.failure import Failure
 from webcomm.content.document import read_document
 from webcomm.content.media import media_type
 from webcomm.crawl import redirects
+from webcomm.crawl.connections import hang_up
 from webcomm.crawl.frontier import Frontier
 from webcomm.crawl.plan import Plan
 from webcomm.crawl.politeness import Politeness
 from webcomm.crawl.refusal import Postponed, Refusal, explain
 from webcomm.crawl.render import Renderer
 from webcomm.crawl.task import Task, Visit
-from webcomm.store.records import Link, Outcome, Page
+from webcomm.store.records import HOST_FAULTS, Link, Outcome, Page
 from webcomm.urls.address import Address, resolve
 
-_PASSING_FAULTS = frozenset({Outcome.TIMEOUT, Outcome.UNREACHABLE, Outcome.ROBOTS_UNAVAILABLE})
 _FREE_REFUSALS = frozenset({Outcome.ROBOTS_FORBIDDEN, Outcome.PRIVATE_ADDRESS, Outcome.HOST_GIVEN_UP})
 _MAX_SITEMAPS = 10
 
@@ -31,15 +32,22 @@ class Fetcher:
         assert politeness
         self._politeness = politeness
         self._crawler, self._frontier, self._plan = crawler, frontier, plan
+        self._hung_up = False
+        self._passes: dict[str, bytes] = {}  # host → the cookies without which it redirects
         self._retry_statuses = {int(status) for status in crawler.settings.getlist("RETRY_HTTP_CODES")}
-        self._max_hops = crawler.settings.getint("REDIRECT_MAX_TIMES") * crawler.settings.getbool("REDIRECT_ENABLED")
-        self._renderer = Renderer(crawler, frontier.pay) if plan.params.render else None
+        self._max_hops = redirects.max_hops(crawler.settings)
+        self._renderer = Renderer(crawler, self._download_resource) if plan.params.render else None
         crawler.signals.connect(self._skip_other_media, signals.headers_received)
+        crawler.signals.connect(self._note_hang_up, hang_up)
 
     def request(self, task: Task) -> Request:
         request = redirects.request_for(task.address, task=task, underway=task.underway)
         request.callback, request.errback = self._answered, self._failed
-        if task.hops and (cookies := redirects.cookie_header(task)):
+        cookies = redirects.cookie_header(task) if task.hops else b""
+        if cookies and any(hop.url == task.address.url for hop in task.hops):
+            # The gate that sent us back is a seen page now, so the host's other pages could not pass through it.
+            self._passes[task.address.host] = cookies
+        if cookies := cookies or self._passes.get(task.address.host, b""):
             request.headers["Cookie"] = cookies
         return request
 
@@ -57,7 +65,8 @@ class Fetcher:
         else:
             read_document(page, response.body, headers, keep_text=self._plan.reads_text)
         if page.outcome == Outcome.SCRIPT_SHELL and self._renderer:
-            page = await self._renderer.render(page, response, headers, pause, self._plan.reads_text)
+            await asyncio.sleep(pause)
+            page = await self._renderer.render(page, response, headers, self._plan.reads_text)
         if page.outcome == Outcome.REDIRECT and (target := resolve(page.links[0].href)):
             return self._redirect(task, response, target, "refresh", pause)
         if page.outcome == Outcome.HTTP_ERROR and response.status in self._retry_statuses:
@@ -71,7 +80,7 @@ class Fetcher:
     def _failed(self, failure: Failure) -> Visit | None:
         request = failure.request  # type: ignore[attr-defined]
         task = request.meta["task"]
-        if not self._crawler.engine.running:
+        if self._hung_up:
             return None  # cut short by us: the page is fetched when the crawl is continued
         pause = self._politeness.pause(request)
         if isinstance(failure.value, Postponed):
@@ -81,7 +90,7 @@ class Fetcher:
         refusal, page = explain(failure.value), _page_of(task)
         page.outcome, page.detail = refusal.outcome, refusal.detail
         # A body that never ends would not end the next time either.
-        if page.outcome in _PASSING_FAULTS and "download_latency" not in request.meta:
+        if page.outcome in HOST_FAULTS and "download_latency" not in request.meta:
             return self._retry(task, page, pause, requested)
         if page.outcome in _FREE_REFUSALS:
             return _visit(task, page, 0, requested=False)
@@ -108,6 +117,19 @@ class Fetcher:
             if self._frontier.carry_on(task, onward, pause, claim=all(target.key != step.key for step in chain)):
                 return None
         return _visit(task, page, pause)
+
+    async def _download_resource(self, address: Address) -> Response:
+        """A script or data file for the browser, with its host's pause before the next."""
+        if not (self._plan.admits(address, 0) and self._frontier.pay()):
+            raise PermissionError(address.url)
+        request = redirects.request_for(address)
+        response = await self._crawler.engine.download_async(request)
+        request.meta["retry_after"] = response.headers.get("Retry-After")
+        await asyncio.sleep(self._politeness.pause(request))
+        return response
+
+    def _note_hang_up(self) -> None:
+        self._hung_up = True
 
     def _skip_other_media(self, headers: Headers, request: Request) -> None:
         content_type = (headers.get("Content-Type") or b"").decode("latin-1")

@@ -97,10 +97,11 @@ function steps.pay()
   return add('state', 'spent', 1)
 end
 
-function steps.carry_on(url, fingerprint, task, pause, pay, claim)
-  if (claim and call('SISMEMBER', run.seen, fingerprint) == 1) or (pay and not steps.pay()) then return end
-  local _, old_host, old_site = take_lease(url)
+function steps.carry_on(url, old_site, fingerprint, task, pause, pay, claim)
   local host, site = unpack(cjson.decode(task))
+  if site ~= old_site and is_full(site) then return end
+  if (claim and call('SISMEMBER', run.seen, fingerprint) == 1) or (pay and not steps.pay()) then return end
+  local _, old_host = take_lease(url)
   call('SADD', run.seen, fingerprint)
   add('site_pages', old_site, -1)
   add('site_pages', site, 1)

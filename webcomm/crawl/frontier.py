@@ -57,7 +57,7 @@ class Frontier(Protocol):
         """The best task among the hosts that are due. Its request is paid for."""
 
     def carry_on(self, leased: Task, task: Task, pause: float, *, pay: bool = True, claim: bool = False) -> bool:
-        """Swap a lease for a task at the head of its queue, unless the budget is spent or a claimed key is seen."""
+        """Swap a lease for a task at the head of its queue, unless a limit is reached or a claimed key is seen."""
 
     def pay(self) -> bool:
         """Pay for one further request, if the budget allows."""
@@ -173,7 +173,8 @@ class LocalFrontier:
         return None
 
     def carry_on(self, leased: Task, task: Task, pause: float, *, pay: bool = True, claim: bool = False) -> bool:
-        if (claim and task.address.key in self._seen) or (pay and not self.pay()):
+        no_room = task.address.site != leased.address.site and self._is_full(task.address.site)
+        if no_room or (claim and task.address.key in self._seen) or (pay and not self.pay()):
             return False
         self._seen.add(task.address.key)
         self._site_pages[leased.address.site] -= 1

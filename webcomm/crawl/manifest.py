@@ -21,7 +21,9 @@ _LIBRARIES = ("webcomm", "scrapy", "igraph", "pyarrow", "scipy", "numpy", "selec
 _RECORDED_SETTINGS = ("USER_AGENT", "ROBOTSTXT_OBEY", "DOWNLOAD_DELAY", "AUTOTHROTTLE_ENABLED")
 _SECRET_SETTING = re.compile(r"PASS|SECRET|TOKEN|KEY|AUTH|COOKIE|HEADERS|PARAMS")
 _SECRET_IN_URL = re.compile(
-    r"(?<=://)[^/\s\"]*@|(?<=[?&])[\w-]*(?:password|token|secret|signature|credential|api_?key)=[^&,\s\"]*", re.I
+    r"(?<=://)[^/\s\"]*@"
+    r"|(?<=[?&])(?:[\w-]*(?:password|token|secret|signature|credential|api_?key)|key|sig|auth)=[^&,\s\"]*",
+    re.I,
 )
 
 

@@ -52,9 +52,11 @@ class Politeness:
         crawl_delay, asked = request.meta.get("crawl_delay", 0), retry_after(request.meta.get("retry_after"))
         if crawl_delay > MAX_CRAWL_DELAY or asked > MAX_RETRY_AFTER:
             self._given_up[host] = f"it asks for a pause of {max(crawl_delay, asked):.0f} s"
-            return 0
+            return self._delay
         slot = self._crawler.engine.downloader.slots.get(host)
-        return max(slot.delay if slot else self._delay, crawl_delay, asked)
+        # Doubling with each failed page lets a short outage pass before the host is given up.
+        rest = self._delay * 2 ** self._failed_pages[host] if host not in self._given_up else 0
+        return max(slot.delay if slot else 0, rest, crawl_delay, asked)
 
     def backoff(self, host: str, failures: int) -> float | None:
         """The pause before a page that has failed so often is tried again. None if it is not."""

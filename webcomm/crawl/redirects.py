@@ -6,14 +6,21 @@ from urllib.parse import quote
 
 from scrapy import Request
 from scrapy.http import Response
+from scrapy.settings import BaseSettings
 
 from webcomm.crawl.task import Hop, Task
 from webcomm.store.records import Link, Outcome, Page
 from webcomm.urls.address import Address, is_web, resolve
 from webcomm.urls.site import domain_of
 
+Download = Callable[[Address], Awaitable[Response]]
+
 _STATUSES = frozenset({301, 302, 303, 307, 308})
 _SIDE_HOPS = 10
+
+
+def max_hops(settings: BaseSettings) -> int:
+    return settings.getint("REDIRECT_MAX_TIMES") * settings.getbool("REDIRECT_ENABLED")
 
 
 def location(response: Response) -> Address | None:
@@ -67,7 +74,7 @@ def request_for(address: Address, **meta: object) -> Request:
     return Request(address.url, meta={"download_slot": address.host, "verbatim_url": True, **meta})
 
 
-async def follow(address: Address, download: Callable[[Address], Awaitable[Response]]) -> Response:
+async def follow(address: Address, download: Download) -> Response:
     """Download something that is no page of the crawl, such as robots.txt, through a few redirects."""
     response = await download(address)
     for _ in range(_SIDE_HOPS):

@@ -20,7 +20,7 @@ from scrapy_redis.queue import PriorityQueue
 from webcomm.crawl.frontier import OVERDRAFT, Rules, Status, counts_for_site
 from webcomm.crawl.task import Hop, Task, Visit
 from webcomm.errors import InputError
-from webcomm.store.folder import CrawlFolder, batch_name
+from webcomm.store.folder import UNTRIED, CrawlFolder, batch_name
 from webcomm.store.records import Outcome, Page
 from webcomm.urls.address import resolve
 
@@ -119,7 +119,8 @@ class RedisFrontier:
 
     def carry_on(self, leased: Task, task: Task, pause: float, *, pay: bool = True, claim: bool = False) -> bool:
         fingerprint, record = self._seen.request_fingerprint(task.address.key), self._queues.encode(task)
-        return bool(self._step("carry_on", leased.address.url, fingerprint, record, pause, pay, claim))
+        url, _, _, site = leased.address
+        return bool(self._step("carry_on", url, site, fingerprint, record, pause, pay, claim))
 
     def pay(self) -> bool:
         return bool(self._step("pay"))
@@ -149,9 +150,11 @@ class RedisFrontier:
 
     def recover(self, worker: str) -> None:
         if batch := self._step("batch_of", worker):
-            self._folder.discard(batch)
             if self._folder.parts("pages", [batch]):
                 self._step("ack", worker, "")
+            else:
+                self._folder.revoke([batch + UNTRIED])
+                self._folder.discard(batch)
             self._step("recover", worker, self._delay)
 
     def clear(self) -> None:

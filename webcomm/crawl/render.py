@@ -2,7 +2,6 @@
 
 import asyncio
 import shutil
-from collections.abc import Callable
 from contextlib import AsyncExitStack, suppress
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
@@ -13,10 +12,10 @@ from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
 from webcomm.content.document import read_document
-from webcomm.crawl.redirects import follow, request_for
+from webcomm.crawl.redirects import Download, follow
 from webcomm.errors import InputError
 from webcomm.store.records import Link, Outcome, Page
-from webcomm.urls.address import Address, is_web, resolve
+from webcomm.urls.address import Address, resolve
 
 if TYPE_CHECKING:
     from playwright.async_api import Browser, Route
@@ -42,20 +41,18 @@ def find_browser(settings: BaseSettings) -> str:
 
 
 class Renderer:
-    def __init__(self, crawler: Crawler, pay: Callable[[], bool]) -> None:
-        self._crawler, self._pay = crawler, pay
+    def __init__(self, crawler: Crawler, download: Download) -> None:
+        self._crawler, self._download = crawler, download
         self._tabs = asyncio.Semaphore(_TABS)
         self._browser: asyncio.Future[Browser] | None = None
         self._open = AsyncExitStack()
         crawler.signals.connect(self._close, signals.spider_closed)
 
-    async def render(
-        self, shell: Page, response: Response, headers: dict[str, list[str]], pause: float, keep_text: bool
-    ) -> Page:
+    async def render(self, shell: Page, response: Response, headers: dict[str, list[str]], keep_text: bool) -> Page:
         """The page as its scripts leave it, or the shell with the reason why that failed."""
         from playwright.async_api import Error
 
-        tab = _Tab(self._crawler, self._pay, response, pause)
+        tab = _Tab(self._crawler.settings, self._download, response)
         self._browser = self._browser or asyncio.ensure_future(self._launch())
         try:
             async with self._tabs:
@@ -86,15 +83,15 @@ class Renderer:
 
 
 class _Tab:
-    def __init__(self, crawler: Crawler, pay: Callable[[], bool], response: Response, pause: float) -> None:
+    def __init__(self, settings: BaseSettings, download: Download, response: Response) -> None:
         self.requests = 0
         self.moved_to = ""
-        self._crawler, self._pay, self._response, self._pause = crawler, pay, response, pause
+        self._settings, self._download, self._response = settings, download, response
         self._served = False
         self._one_at_a_time = asyncio.Lock()
 
     async def run(self, browser: "Browser") -> str:
-        agent = self._crawler.settings["USER_AGENT"]
+        agent = self._settings["USER_AGENT"]
         async with await browser.new_context(offline=True, service_workers="block", user_agent=agent) as context:
             async with asyncio.timeout(MAX_SECONDS):
                 await context.route("**/*", self._answer)
@@ -103,7 +100,7 @@ class _Tab:
                 await page.wait_for_load_state("networkidle", timeout=0)
                 html = await page.content()
             await context.unroute_all(behavior="ignoreErrors")
-        return html[: self._crawler.settings.getint("DOWNLOAD_MAXSIZE") or None]
+        return html[: self._settings.getint("DOWNLOAD_MAXSIZE") or None]
 
     async def _answer(self, route: "Route") -> None:
         asked, response = route.request, None
@@ -115,17 +112,17 @@ class _Tab:
                 self.moved_to = asked.url
         elif asked.method == "GET" and asked.resource_type in ("script", "xhr", "fetch") and address:
             with suppress(Exception):  # whatever stopped the download, the page goes without
-                response = await follow(address, self._download)
+                response = await follow(address, self._fetch)
         if response is None:
             await route.abort("aborted")
             return
         content_type = (response.headers.get("Content-Type") or b"").decode("latin-1")
         await route.fulfill(status=response.status, body=response.body, content_type=content_type or None)
 
-    async def _download(self, address: Address) -> Response:
+    async def _fetch(self, address: Address) -> Response:
         async with self._one_at_a_time:
-            if self.requests >= MAX_RESOURCES or not is_web(address.url) or not self._pay():
+            if self.requests >= MAX_RESOURCES:
                 raise PermissionError(address.url)
+            response = await self._download(address)
             self.requests += 1
-            await asyncio.sleep(self._pause)
-            return await self._crawler.engine.download_async(request_for(address))
+            return response

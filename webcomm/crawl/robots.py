@@ -14,7 +14,7 @@ from scrapy.utils.datatypes import LocalCache
 
 from webcomm.crawl.redirects import follow, request_for
 from webcomm.crawl.refusal import Postponed, Refusal, explain
-from webcomm.store.records import Outcome
+from webcomm.store.records import HOST_FAULTS, Outcome
 from webcomm.urls.address import Address, resolve
 
 MAX_BYTES = 1024 * 1024
@@ -54,14 +54,12 @@ class RobotsMiddleware(RobotsTxtMiddleware):
         # A postponed request keeps the rules that it waited for, however short their life.
         fetching = entry is None or (entry.expires < time.monotonic() and not request.meta.get("underway"))
         if entry is None or fetching:
-            rules = asyncio.ensure_future(self._fetch(origin, request))
-            entry = self._origins[origin] = _Entry(rules, time.monotonic() + self._expiry)
-        await self._obey(await entry.rules, request, fetching)
-
-    async def _obey(self, rules: Protego, request: Request, just_fetched: bool) -> None:
+            fetch = asyncio.ensure_future(self._fetch(origin, request))
+            entry = self._origins[origin] = _Entry(fetch, time.monotonic() + self._expiry)
+        rules = await entry.rules
         request.meta["crawl_delay"] = rules.crawl_delay(self._token) or 0
         request.meta["sitemaps"] = rules.sitemaps
-        if just_fetched and "task" in request.meta and (self._delay or request.meta["crawl_delay"]):
+        if fetching and "task" in request.meta and (self._delay or request.meta["crawl_delay"]):
             raise Postponed
         if not rules.can_fetch(request.url, self._token):
             self._stats.inc_value("robotstxt/forbidden")
@@ -73,8 +71,11 @@ class RobotsMiddleware(RobotsTxtMiddleware):
             assert address
             response = await follow(address, self._download)
         except Exception as error:
-            self._origins.pop(origin, None)
-            raise explain(error) from None
+            refusal = explain(error)
+            if refusal.outcome in HOST_FAULTS:
+                self._origins.pop(origin, None)
+            # Any other refusal stays in the cache, in place of the rules.
+            raise refusal from None
         if response.status >= 500 or response.status == 429:
             self._origins.pop(origin, None)
             request.meta["retry_after"] = response.headers.get("Retry-After")

@@ -14,8 +14,8 @@ from webcomm.urls.address import Address
 from webcomm.urls.site import host_of
 
 _CALENDAR = re.compile(
-    r"(?:[ck]alend|agenda|/events?/)[^?]*(?:\?.*\d|/[\d/-]+$)|[?&][\w%]*(?:month|year|date|day|week|monat|mois)[\w%]*=-?\d",
-    re.IGNORECASE,
+    r"(?i:[ck]alend|agenda)[^?]*(?:\?.*\d|/[\d/-]+$)"
+    r"|(?:(?<![a-z])(?:month|year|date|day|week|monat|mois)|Month|Year|Date|Day|Week)(?:%5D|\])?=-?\d"
 )
 _DATE = re.compile(r"[/=]\d{4}[/-]\d\d?(?:[/-]\d\d?)?/?$")
 _TOKEN = re.compile(r"(?<![\da-zA-Z])(?=[a-zA-Z]*\d)(?=\d*[a-zA-Z])[\da-zA-Z]{12,}")
@@ -81,7 +81,9 @@ class Suspicions:
         path, _, query = target.key.partition("?")
         if path != self._path or not self._query:
             return None
-        if "&" in query and self._has_filters:
+        added, changed = self._variations
+        adds = query.count("&") > self._query.count("&")
+        if len(changed) >= 2 or (adds and (len(added) >= 2 or self._query.count("&") >= len(self._own))):
             return Trap(f"filters {path}", 40)
         return Trap(f"variants {path}", 100) if self._barren else None
 
@@ -106,25 +108,27 @@ class Suspicions:
             links.update(parameters.keys())
             for name, value in parameters.items():
                 values[name].add(value)
-        own = _parameters(self._query)
         paths = {path for path, _ in self._queries}
         return {
             name
-            for name, value in own.items()
+            for name, value in self._own.items()
             if len(values[name]) == 1 and value not in values[name] and links[name] >= 2
             if len(paths) >= 2 or _TOKEN.fullmatch(value)
         }
 
     @cached_property
-    def _has_filters(self) -> bool:
-        """Whether the page links to itself with one more parameter, or with either of several changed."""
-        own, varied = _parameters(self._query), set()
+    def _own(self) -> dict[str, str]:
+        return _parameters(self._query)
+
+    @cached_property
+    def _variations(self) -> tuple[set[str], set[str]]:
+        """The parameters that the page's links to itself add, and those that they change, one at a time."""
+        names = set()
         for path, parameters in self._queries:
-            changed = {name for name, _ in parameters.items() ^ own.items()}
-            if path == self._path and len(changed) == 1:
-                varied |= changed
-        grows = any(edge.target.startswith(f"{self._page.url}&") for edge in self._page.edges)
-        return len(varied) >= 2 or (grows and len(own) < self._query.count("&") + 1)
+            different = parameters.items() - self._own.items()
+            if path == self._path and len(different) == 1 and parameters.keys() >= self._own.keys():
+                names.add(different.pop()[0])
+        return names - self._own.keys(), names & self._own.keys()
 
 
 def _parameters(query: str) -> dict[str, str]:

@@ -1,10 +1,10 @@
 """One process's part in a crawl: it joins, writes batches, takes its turn at leading a round, and leaves."""
 
 import secrets
-import shutil
 import time
 from collections import Counter
 from contextlib import suppress
+from itertools import filterfalse
 from typing import Any
 
 from filelock import Timeout
@@ -16,8 +16,8 @@ from webcomm.crawl.frontier import Frontier, Status
 from webcomm.crawl.plan import Ending, Plan
 from webcomm.crawl.task import Task, Visit
 from webcomm.errors import InputError
-from webcomm.store.folder import CrawlFolder
-from webcomm.store.records import SCHEMAS, Page
+from webcomm.store.folder import UNTRIED, CrawlFolder
+from webcomm.store.records import HOST_FAULTS, Outcome, Page
 
 _BATCH_SECONDS = 3
 _ROLL_CALL_SECONDS = 1
@@ -89,10 +89,9 @@ class Worker:
         self._frontier.start(crawl)
         if not earlier:
             CrawlFolder.create(folder.path, id=crawl, started_at=manifest.now(), **description)
-        elif (earlier.get("ended") or {}).get("reason") == endings.NOTHING_FETCHED:
-            # The rows are all failures, perhaps of our own network, and would keep the seeds from being tried again.
-            for table in SCHEMAS:
-                shutil.rmtree(folder.path / table, ignore_errors=True)
+        # Failures may have been those of our own network, so they must not keep a page from being tried.
+        all_failed = (earlier.get("ended") or {}).get("reason") == endings.NOTHING_FETCHED
+        folder.revoke(batch for batch in folder.batches() if all_failed or batch.endswith(UNTRIED))
         folder.update_manifest(**description, id=crawl, ended=None)
         folder.discard()
         for worker in self._crew.others(alive=False):
@@ -113,7 +112,9 @@ class Worker:
 
     def _commit(self) -> None:
         if self._batch:
-            self._folder.commit(self._batch, name=self._frontier.batch)
+            if untried := [*filter(_is_untried, self._batch)]:
+                self._folder.commit(untried, name=self._frontier.batch + UNTRIED)
+            self._folder.commit([*filterfalse(_is_untried, self._batch)], name=self._frontier.batch)
             self._batch = []
             self._frontier.ack()
         self._committed_at = time.monotonic()
@@ -157,8 +158,12 @@ class Worker:
         folder.update_manifest(counts=counts, ended=ending._asdict() | {"at": manifest.now()})
         if ending.reason != endings.NOTHING_FETCHED:
             self._plan.say(ending.message)
-            for line in endings.failed_seeds(folder, self._plan.seed_tasks):
+            for line in endings.remarks(folder, self._plan.seed_tasks):
                 self._plan.say(line)
         if counts["outcomes"].get("ok"):
             self._plan.finish()
         self._frontier.end()
+
+
+def _is_untried(page: Page) -> bool:
+    return not page.requests and (page.outcome in HOST_FAULTS or page.outcome == Outcome.HOST_GIVEN_UP)

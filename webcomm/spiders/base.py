@@ -14,8 +14,8 @@ from webcomm.crawl import endings, manifest
 from webcomm.crawl.crew import Crew
 from webcomm.crawl.frontier import Frontier, LocalFrontier, Rules, Status
 from webcomm.crawl.plan import Ending
+from webcomm.crawl.redirects import max_hops
 from webcomm.crawl.render import find_browser
-from webcomm.crawl.settings import check_settings
 from webcomm.crawl.task import Task
 from webcomm.crawl.worker import Worker
 from webcomm.errors import InputError
@@ -37,6 +37,8 @@ class FrontierSpider(Spider):
     Params: ClassVar[type[CrawlParams]]
     frontier: Frontier
     worker: Worker
+    _depth_limit: int
+    _length_limit: int
 
     def __init__(self, _job: str | None = None, **arguments: Any) -> None:
         super().__init__()
@@ -55,7 +57,6 @@ class FrontierSpider(Spider):
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
         super().update_settings(settings)
-        check_settings(settings)
         if not settings.getbool("REMOTE_CONTROL_ENABLED"):
             # Even switched off, it would import a web server.
             settings["EXTENSIONS"]["scrapy.extensions.remote_control.RemoteControl"] = None
@@ -65,6 +66,8 @@ class FrontierSpider(Spider):
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         spider = super().from_crawler(crawler, *args, **kwargs)
+        spider._depth_limit = crawler.settings.getint("DEPTH_LIMIT") or sys.maxsize
+        spider._length_limit = crawler.settings.getint("URLLENGTH_LIMIT") or sys.maxsize
         spider._check()
         spider.prepare()
         spider._join()
@@ -83,7 +86,7 @@ class FrontierSpider(Spider):
 
     def choose(self, page: Page) -> Iterable[Task]:
         """The links to follow from a page, whether it was just fetched or is replayed from the tables."""
-        if page.outcome != Outcome.REDIRECT:
+        if page.outcome != Outcome.REDIRECT or not max_hops(self.settings):
             return []
         # Chains are followed as they are fetched, so this finds only those that a limit cut short.
         targets = filter(None, (resolve(edge.fetch_url or edge.target) for edge in page.edges))
@@ -103,6 +106,8 @@ class FrontierSpider(Spider):
             return False
         return depth == 0 or (
             (params.max_depth is None or depth <= params.max_depth)
+            and depth <= self._depth_limit
+            and len(address.url) <= self._length_limit
             and (not params.allow or any(is_within(key, name) for name in params.allow))
             and likely_media(key) in params.media
         )

@@ -35,6 +35,10 @@ class Outcome(StrEnum):
     HOST_GIVEN_UP = "host-given-up"
 
 
+# Faults that may pass.
+HOST_FAULTS = frozenset({Outcome.TIMEOUT, Outcome.UNREACHABLE, Outcome.ROBOTS_UNAVAILABLE})
+
+
 class Link(NamedTuple):
     """A link as its document has it."""
 

@@ -9,8 +9,10 @@ import sys
 from scrapy.cmdline import execute
 from scrapy.commands import crawl
 from scrapy.settings import Settings
+from scrapy.utils.conf import arglist_to_dict
 from twisted.logger import globalLogBeginner
 
+from webcomm.crawl.settings import check_settings
 from webcomm.errors import InputError, did_you_mean
 from webcomm.params import BroadParams, CrawlParams, FocusedParams
 
@@ -28,6 +30,16 @@ class Command(crawl.Command):
         for spider, params in _SPIDERS.items():
             fields = "; ".join(f"{name} ({field.description})" for name, field in params.model_fields.items())
             parser.add_argument_group(f"Arguments of {spider}", fields)
+
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        assert self.settings
+        if malformed := [word for word in (*opts.set, *opts.spargs) if "=" not in word]:
+            sys.exit(f"{malformed[0][:20]} is not of the form NAME=VALUE.")
+        try:
+            check_settings({"LOG_LEVEL": opts.loglevel or "INFO"} | arglist_to_dict(opts.set), self.settings)
+        except InputError as error:
+            sys.exit(str(error))
+        super().process_options(args, opts)
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         try:
@@ -60,6 +72,8 @@ class Command(crawl.Command):
 def _hush_logs(level: str) -> None:
     # Scrapy would build two records for each page, only for its handler to drop them.
     logging.getLogger("scrapy").setLevel(level)
+    for too_large in ("scrapy.core.downloader.handlers.http11", "scrapy.downloadermiddlewares.httpcompression"):
+        logging.getLogger(too_large).setLevel(logging.ERROR if level == "WARNING" else level)
     # Twisted prints a traceback for some bad certificates, and logs another. The page's row says it better.
     globalLogBeginner.beginLoggingTo([], discardBuffer=True, redirectStandardIO=False)
     logging.getLogger("twisted").addFilter(lambda record: "verifying certificate" not in record.getMessage())
