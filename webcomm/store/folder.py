@@ -17,6 +17,7 @@ from webcomm.errors import InputError
 from webcomm.store.records import SCHEMAS, Lead, Page, to_pages, to_tables
 
 FORMAT_VERSION = 1
+UNTRIED = "-untried"  # ends the name of a batch of pages that were never requested, because their host was failing
 
 
 @contextmanager
@@ -30,6 +31,16 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def _opened(part: Path) -> Iterator[pq.ParquetFile]:
+    try:
+        with pq.ParquetFile(part) as file:
+            yield file
+    except (pa.ArrowException, OSError, KeyError):
+        way_out = f"Restore it, or move pages/{part.name} away to go on without that batch."
+        raise InputError(f"{part} is damaged. {way_out}") from None
 
 
 def batch_name() -> str:
@@ -88,11 +99,8 @@ class CrawlFolder:
     ) -> Iterator[pa.Table]:
         """A table's committed rows, one part at a time."""
         for part in self.parts(table, batches):
-            try:
-                with pq.ParquetFile(part) as file:
-                    rows = file.read(columns, use_threads=False).select(columns or SCHEMAS[table].names)
-            except (pa.ArrowException, OSError, KeyError):
-                raise InputError(f"{part} is damaged. Restore it, or move it away to go on without it.") from None
+            with _opened(part) as file:
+                rows = file.read(columns, use_threads=False).select(columns or SCHEMAS[table].names)
             yield rows
 
     def read(self, table: str, columns: Sequence[str] | None = None, batches: Iterable[str] | None = None) -> pa.Table:
@@ -106,7 +114,11 @@ class CrawlFolder:
             yield from to_pages(self.read("pages", batches=[batch]), self.read("edges", batches=[batch]))
 
     def count(self, table: str) -> int:
-        return sum(pq.read_metadata(part).num_rows for part in self.parts(table))
+        rows = 0
+        for part in self.parts(table):
+            with _opened(part) as file:
+                rows += file.metadata.num_rows
+        return rows
 
     def commit(self, pages: Sequence[Page], leads: Iterable[Lead] = (), name: str | None = None) -> None:
         """Write one batch."""
@@ -117,6 +129,12 @@ class CrawlFolder:
                 (self.path / table).mkdir(exist_ok=True)
                 with replacing(self.path / table / f"{name}.parquet") as draft:
                     pq.write_table(rows, draft, compression="zstd")
+
+    def revoke(self, batches: Iterable[str]) -> None:
+        """Make batches count no more, so that their pages are fetched again."""
+        for part in self.parts("pages", batches):
+            for table in reversed(SCHEMAS):
+                (self.path / table / part.name).unlink(missing_ok=True)
 
     def discard(self, batch: str = "") -> None:
         """Delete what a writer that died left of its batch, or of all batches."""

@@ -10,7 +10,7 @@ _NOISE = re.compile(
     r"(?:utm_\w+|fbclid|gclid|dclid|gbraid|wbraid|msclkid|yclid|igshid|mc_[ce]id|_hsenc|_hsmi|_ga|_gl"
     r"|phpsessid|jsessionid|aspsessionid\w*|cfid|cftoken|oscsid|zenid)(?:=|$)"
     # These names also number stories and conference sessions, so only a long token counts.
-    r"|(?:sid|sessid|session_?id)=[\da-z]{16,}$",
+    r"|(?:sid|sessid|session_?id)=[\da-z]{26,}$",
     re.IGNORECASE,
 )
 
