@@ -25,10 +25,14 @@ class Command(crawl.Command):
     def syntax(self) -> str:
         return "focused|broad -a seeds=URL,URL [-a NAME=VALUE …] [-s SETTING=VALUE …]"
 
+    def short_desc(self) -> str:
+        return "Run a spider: focused finds a community, and broad collects a web graph"
+
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
+        parser.formatter_class = argparse.RawDescriptionHelpFormatter
         for spider, params in _SPIDERS.items():
-            fields = "; ".join(f"{name} ({field.description})" for name, field in params.model_fields.items())
+            fields = "\n".join(f"{name:20}{field.description}" for name, field in params.model_fields.items())
             parser.add_argument_group(f"Arguments of {spider}", fields)
 
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
