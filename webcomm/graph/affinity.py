@@ -58,13 +58,13 @@ def _chances(near: Neighbourhood, clusters: Clusters, hits: Floats, stay: Floats
     """
     mean_degree, size = max(near.degree.mean(), 1), clusters.holds.sum(axis=1)[:, None]
     # Even a random graph has clusters this good, and less than all is expected of the whole, so that it can win.
-    by_chance = 0.88 * clusters.expected + 0.6 / np.sqrt(mean_degree) * (1 - clusters.expected)
+    by_chance = 0.88 * clusters.expected + 0.5 / np.sqrt(mean_degree) * (1 - clusters.expected)
     cohesion = np.maximum(clusters.kept - by_chance, 0.01)
     # The denser a graph, the finer the divisions that it can show.
     scale = np.log(mean_degree / 5) * np.log(np.minimum(clusters.resolution, FINEST))
     # Each further seed in a small cluster is a coincidence, unless the seeds were drawn from it.
     coincidence = (hits - 1) * np.log1p(len(near) / 2 / size)
-    odds = (1.5 * np.log(cohesion) + 0.55 * scale)[:, None] + 2 * np.log(stay + 1e-12) + coincidence
+    odds = (1.8 * np.log(cohesion) + 0.65 * scale)[:, None] + 2.4 * np.log(stay + 1e-12) + coincidence
 
     # Nothing much larger than a closed cluster competes with it. A sparse one may be a mere branch.
     closed = (clusters.kept >= 1 - CLOSED) & (clusters.holds @ (near.degree - 5) >= 0)
@@ -76,7 +76,7 @@ def _group(holds: Floats) -> tuple[Mask, Mask]:
     """A column for each group of seeds, and the seeds without a pair, from the chance that each one holds each."""
     np.fill_diagonal(holds, 0)
     paired = np.minimum(holds, holds.T) >= PAIRED
-    lone = ~paired.any(axis=1)
+    lone = paired.sum(axis=1) == 0
     joining = np.flatnonzero(lone & (holds.max(axis=1) >= ACQUAINTED))
     paired[joining, holds[joining].argmax(axis=1)] = True
     count, label = connected_components(paired, directed=False)
