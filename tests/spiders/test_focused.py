@@ -36,6 +36,7 @@ def two_topics(**extra):
 
 
 CATS = {f"cat{n}.test" for n in range(8)}
+CARS = {f"car{n}.test" for n in range(8)}
 
 
 def members(result):
@@ -193,6 +194,8 @@ def test_a_directory_that_nobody_links_back_to_is_a_good_seed(plan):
 def test_a_starved_crawl_is_not_called_settled(plan):
     held_back = plan(two_topics(cat0=link_to("/links"), cat1=link_to("/links")), max_depth=0)
     assert held_back.reason == "starved" and not held_back.cut.reading("cat0.test").exhausted
+    assert plan(two_topics(cat2=link_to(*CARS), cat3=link_to(*CARS)), max_depth=1).reason == "starved"
+    assert plan(two_topics(), max_depth=1).reason == "settled"
     assert plan({"cat0.test/": "No links here", "cat1.test/": Reply("", 403)}).reason == "starved"
 
 

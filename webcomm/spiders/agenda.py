@@ -1,7 +1,7 @@
 """Everything that the focused crawl could fetch now, best first."""
 
 import heapq
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -60,9 +60,9 @@ class Agenda:
         merged = heapq.merge(homes, others, inner, sitemaps, key=lambda wish: -wish.worth)
         return (wish for wish in merged if not self._pages.was_fetched(wish.url))
 
-    def exhausted(self) -> list[str]:
-        """The nodes that were read, and have no page left that is worth a try."""
-        pending = {wish.node for wish in self.wishes(self._finished.astype(float))}
+    def exhausted(self, is_allowed: Callable[[Wish], bool]) -> list[str]:
+        """The nodes that were read, and have no page left that is worth a try. A sitemap must also be allowed."""
+        pending = {wish.node for wish in self.wishes(self._finished.astype(float)) if is_allowed(wish)}
         return [name for name in self._crawl.graph.names_of(np.flatnonzero(self._finished)) if name not in pending]
 
     def _wish(self, worth: float, key: int) -> Wish:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, takewhile
 
 import numpy as np
 
@@ -29,8 +29,9 @@ PAGES_OF_A_NODE = 10  # in one round: a polite crawl waits a second for each
 CUT_GROWTH = 1.35  # cuts this far apart together take a few times as long as the last one
 URGENT = 0.12  # a crawl has not settled while a page is worth this much,
 STILL = 0.02  # nor while this share of its members is new
-STILL_SINCE, STILL_PAGES = 0.6, 150  # since it had that share of its pages, less that many
-STARVED = 0.25  # the share of members that may be left half read
+STILL_SINCE, STILL_PAGES = 0.6, 600  # since it had that share of its pages, less that many
+STARVED = 0.25  # what the limits may hold back, as a share of the members
+STRONG = 0.5  # the worth of a likely member's page
 
 
 class Planner:
@@ -79,7 +80,7 @@ class Planner:
     def _cut(self, crawl: CrawlGraph) -> CrawlCut:
         cut = cut_graph(crawl, self._params)
         members = cut.community.members
-        exhausted = Agenda(crawl, self._pages, is_any(crawl.graph.names, members)).exhausted()
+        exhausted = Agenda(crawl, self._pages, is_any(crawl.graph.names, members)).exhausted(self._is_allowed)
         record = Round(self.round, len(self._links.page), int((crawl.pages_read > 0).sum()), members, exhausted)
         write_round(self._links.folder, record)
         self.rounds = [*(earlier for earlier in self.rounds if earlier.number < record.number), record]
@@ -133,6 +134,10 @@ class Planner:
                 tasks.append(Task(address, wish.depth, -wish.worth, self.round + 1))
         return tasks
 
+    def _is_allowed(self, wish: Wish) -> bool:
+        address = resolve(wish.url)
+        return address is not None and self._admits(address, wish.depth)
+
     def _is_still(self) -> bool:
         now = self.rounds[-1]
         before = [earlier for earlier in self.rounds if earlier.pages <= STILL_SINCE * now.pages - STILL_PAGES]
@@ -141,18 +146,20 @@ class Planner:
         return bool(before) and len(new) <= STILL * len(now.members)
 
     def _verdict(self, crawl: CrawlGraph) -> Ending:
-        """Having nothing left to fetch is settling only if the members could be read."""
-        now = self.rounds[-1]
-        is_member = is_any(crawl.graph.names, now.members)
-        read = is_member & (crawl.pages_read > 0)
-        half_read = (read & ~is_any(crawl.graph.names, now.exhausted)).sum()
-        if half_read > STARVED * read.sum():
-            cause = f"{half_read:,} of {len(now.members):,} members have pages worth reading that the limits rule out"
-            return Ending("starved", f"Starved: {cause}. Raise max_depth or max_pages_per_site, or widen the filters.")
-        if 2 * (is_member & crawl.nodes_with(crawl.outward[0])).sum() < len(set(crawl.seed_nodes.values())):
-            cause = "most seeds could not be read, or link to no other site"
-            return Ending("starved", f"Starved: {cause}. Add seeds that have link pages, or give backlinks.")
-        if is_member.sum() == len(set(crawl.seed_nodes.values())) and not (crawl.pages_read * ~is_member).any():
-            cause = "no site beyond the seeds could be read"
-            return Ending("starved", f"Starved: {cause}. Add seeds, give backlinks, or loosen max_depth and allow.")
-        return Ending("settled", f"The community has settled, at {len(now.members):,} members.")
+        """Having nothing left to fetch is settling only if the members and their candidates could be read."""
+        now, seeds = self.rounds[-1], len({*crawl.seed_nodes.values()})
+        is_member, is_read = is_any(crawl.graph.names, now.members), crawl.pages_read > 0
+        half_read = (is_member & is_read & ~is_any(crawl.graph.names, now.exhausted)).sum()
+        strong = takewhile(lambda wish: wish.worth > STRONG, self._wishes(crawl))
+        too_deep = {w.node for w in strong if not self._is_allowed(w) and self._is_allowed(w._replace(depth=1))}
+        if half_read > STARVED * (is_member & is_read).sum():
+            cause = f"the limits left {half_read:,} of {len(now.members):,} members half read. Raise or widen them"
+        elif len(too_deep) > STARVED * len(now.members):
+            cause = f"max_depth rules out pages of {len(too_deep):,} likely members. Raise it"
+        elif 2 * (is_member & crawl.nodes_with(crawl.outward[0])).sum() < seeds:
+            cause = "most seeds could not be read, or link to no other site. Add seeds, or give backlinks"
+        elif len(now.members) == seeds and not (is_read & ~is_member).any():
+            cause = "no site beyond the seeds could be read. Add seeds, give backlinks, or widen the limits"
+        else:
+            return Ending("settled", f"The community has settled, at {len(now.members):,} members.")
+        return Ending("starved", f"Starved: {cause}.")

@@ -140,10 +140,10 @@ class _Evidence:
         names, groups = np.unique(group_of[np.concatenate([self.unread, self.tried])], return_inverse=True)
         unread, tried = np.split(groups, [len(self.unread)])
         tries, hits = (np.bincount(tried, weights, len(names))[unread] for weights in (None, self.yielded))
-        return (patience * chance + hits) / (patience + tries + (places(unread) if queue else 0))
+        return (patience * chance + hits) / (patience + tries + (_places(unread) if queue else 0))
 
 
-def places(groups: NodeIds) -> NodeIds:
+def _places(groups: NodeIds) -> NodeIds:
     """For each item, how many of its group come before it."""
     order = np.argsort(groups, kind="stable")
     before = np.empty(len(groups), np.int64)

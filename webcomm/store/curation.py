@@ -1,5 +1,6 @@
 """The user's corrections to a community: a table with the columns site, action and into."""
 
+import logging
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,6 +11,8 @@ from webcomm.store.table import Table
 from webcomm.urls.address import typed_address
 
 ACTIONS = ("include", "exclude", "merge", "split")
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -30,11 +33,15 @@ class Curation:
             raise InputError(f"{path}: a curation table needs the columns site and action (saw: {table.seen()}).")
         curation = cls()
         for row in table.rows():
-            site, action, into = row.cells[sites], row.cells[actions].lower(), "" if intos is None else row.cells[intos]
-            if action and (fault := curation._add(site, action, into)):
+            site, action, into = (
+                "" if at is None else " ".join(row.cells[at].split()) for at in (sites, actions, intos)
+            )
+            if action and (fault := curation._add(site, action.lower(), into)):
                 raise InputError(f"{path}, line {row.line}: {fault}")
         if both := _in_both(curation.include, curation.exclude):
             raise InputError(f"{path}: {both[0]} is both included and excluded. Remove one of its rows.")
+        if curation == cls():
+            logger.warning(f"{path}: no row has an action, so nothing is corrected.")
         return curation
 
     def _add(self, site: str, action: str, into: str) -> str | None:
