@@ -9,6 +9,7 @@ from scipy.special import softmax
 from webcomm.graph.clusters import FINEST, Clusters, seed_clusters
 from webcomm.graph.graph import Mask, NodeIds
 from webcomm.graph.neighbourhood import Floats, Neighbourhood
+from webcomm.graph.partial import size_bonus
 
 SHORT_WALK, LONG_WALK = 7, 50  # mean steps
 CLOSED = 0.05  # a cluster that lets no more of its links out is a community on its own
@@ -65,6 +66,7 @@ def _chances(near: Neighbourhood, clusters: Clusters, hits: Floats, stay: Floats
     # Each further seed in a small cluster is a coincidence, unless the seeds were drawn from it.
     coincidence = (hits - 1) * np.log1p(len(near) / 2 / size)
     odds = (1.8 * np.log(cohesion) + 0.65 * scale)[:, None] + 2.4 * np.log(stay + 1e-12) + coincidence
+    odds += size_bonus(near) * np.log(size)
 
     # Nothing much larger than a closed cluster competes with it. A sparse one may be a mere branch.
     closed = (clusters.kept >= 1 - CLOSED) & (clusters.holds @ (near.degree - 5) >= 0)
