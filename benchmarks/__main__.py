@@ -12,16 +12,19 @@ RUNS: dict[str, list[list[object]]] = {
     "race": [[PROVING / "race.py", course] for course in ("docs", "open")],
     "race_graph": [[PROVING / "race_graph.py"]],
     "score_graph": [
-        [PROVING / "score_graph.py", "--draw", draw, *options]
-        for options in (["--peers"], ["--peers", "--seeds", "1"], ["--method", "flake"])
+        [PROVING / "score_graph.py", "--peers", "--method", "flake", "--draw", draw, *options]
+        for options in (["--seeds", "4"], ["--seeds", "1"])
         for draw in DRAWS
     ],
-    "score_crawl": [
-        [PROVING / "score_crawl.py", "--draw", draw, *options]
+    "accuracy": [[HERE / "accuracy.py", "--seeds", seeds, *(f"--draw={draw}" for draw in DRAWS)] for seeds in (4, 1)],
+    "first_members": [
+        [HERE / "first_members.py", "--draw", draw, *options]
         for options in ([], ["--messy"], ["--backlinks"])
         for draw in DRAWS
     ],
-} | {script.stem: [[script]] for script in sorted(HERE.glob("[a-z]*.py")) if script.stem != "measuring"}
+}
+for script in sorted({*HERE.glob("[a-z]*.py")} - {HERE / "measuring.py"}):
+    RUNS.setdefault(script.stem, [[script]])
 
 names = sys.argv[1:] or list(RUNS)
 if unknown := set(names) - set(RUNS):

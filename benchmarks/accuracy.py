@@ -1,15 +1,15 @@
 """F1 of the whole community, and precision of its first 20 members, on the labelled graphs beside the checkout."""
 
 import sys
-from pathlib import Path
 from typing import Annotated
 
 import numpy as np
 import typer
+from measuring import PROVING
 
 from webcomm import find_community, load_graph
 
-sys.path.append(str(Path(__file__).resolve().parents[2] / "shared" / "proving"))
+sys.path.append(str(PROVING))
 from labelled import GRAPHS, Case, Labelled
 
 FIRST = 20

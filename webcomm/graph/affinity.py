@@ -78,7 +78,7 @@ def _group(holds: Floats) -> tuple[Mask, Mask]:
     """A column for each group of seeds, and the seeds without a pair, from the chance that each one holds each."""
     np.fill_diagonal(holds, 0)
     paired = np.minimum(holds, holds.T) >= PAIRED
-    lone = paired.sum(axis=1) == 0
+    lone = np.equal(paired.sum(axis=1), 0)
     joining = np.flatnonzero(lone & (holds.max(axis=1) >= ACQUAINTED))
     paired[joining, holds[joining].argmax(axis=1)] = True
     count, label = connected_components(paired, directed=False)

@@ -17,9 +17,9 @@ PULL = 10
 def flow_community(graph: Graph, question: Question, width: float) -> Finding:
     unwanted = np.append(question.excluded, question.sinks)
     whole = Neighbourhood.around(graph, question.pinned, unwanted)
-    unknown, trusted = unfetched(whole), whole.mask(question.pinned)
-    idle = noise.spam(whole, trusted) | noise.strangers(whole) | (unknown & (whole.degree == 1))
-    near = whole.without(idle & ~trusted)
+    unknown = unfetched(whole)
+    idle = noise.spam(whole, whole.mask(question.seeds)) | noise.strangers(whole) | (unknown & (whole.degree == 1))
+    near = whole.without(idle & ~whole.mask(question.pinned))
 
     edge = rim(whole, question.pinned, _hubs(near, question))
     near = near.without(near.mask(edge.hubs) | near.mask(edge.strangers))

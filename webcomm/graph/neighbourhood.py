@@ -71,7 +71,7 @@ class Neighbourhood:
             rim = np.setdiff1d(rows.indices, np.append(near.nodes, near.ignored))
             if not len(rim) or rows.nnz > 0.9 * LINK_ENDS:
                 break
-            size = np.add(*(way.indptr[rim + 1] - way.indptr[rim] for way in (graph.out, graph.into)))
+            size = np.sum([way.indptr[rim + 1] - way.indptr[rim] for way in (graph.out, graph.into)], axis=0)
             giants, rim, size = rim[size > GIANT], rim[size <= GIANT], size[size <= GIANT]
             visits = near.lift(near.mask(start)[:, None], steps=7)[:, 0] @ among(rows, rim) / size
             best = np.argsort(-visits, kind="stable")

@@ -103,9 +103,10 @@ def _nodes(
     crawl: CrawlGraph, pages: pa.Table, ids: NodeIds, places: Sequence[tuple[Role, int]], listed: Sequence[Seed] = ()
 ) -> Iterator[Node]:
     graph, links = crawl.graph, crawl.links
-    # Of the pages read, the one with the shortest address stands for its node.
+    # Of the pages read, the one with the shortest address stands for its node. Those of absorbed sites come last.
     rows = np.flatnonzero(links.read)
-    rows = rows[np.argsort(np.asarray(pc.binary_length(pages["url"]))[rows], kind="stable")]
+    absorbed = is_any(pages["site"], [merge.site for merge in crawl.site_map.merges])
+    rows = rows[np.lexsort([np.asarray(pc.binary_length(pages["url"]))[rows], absorbed[rows]])]
     owners, first = np.unique(crawl.node_of[links.page[rows]], return_index=True)
     front = pages.select(["url", "title"]).take(rows[first])
     fronts = dict(zip(owners.tolist(), front.to_pylist(), strict=True))

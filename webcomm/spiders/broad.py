@@ -7,11 +7,13 @@ from webcomm.content.terms import similarity
 from webcomm.crawl.task import Task
 from webcomm.crawl.traps import Suspicions
 from webcomm.params import BroadParams
+from webcomm.report.results import publish_crawl
 from webcomm.spiders.base import FrontierSpider
 from webcomm.store.records import HYPERLINKS, Edge, Outcome, Page
 from webcomm.urls.address import resolve
 
 _FOLLOWED = HYPERLINKS | {"iframe", "sitemap"}
+_BEST_SCORE = 2  # more than any link can promise
 
 
 class BroadSpider(FrontierSpider):
@@ -30,8 +32,6 @@ class BroadSpider(FrontierSpider):
         return self._links_of(page) if page.outcome == Outcome.OK else super().choose(page)
 
     def finish(self) -> None:
-        from webcomm.report.results import publish_crawl
-
         publish_crawl(self.folder)
 
     def _links_of(self, page: Page) -> Iterator[Task]:
@@ -60,9 +60,6 @@ def _is_followed(edge: Edge) -> bool:
         return edge.kind in _FOLLOWED
     rel = edge.rel.split()
     return "nofollow" not in rel and (edge.kind in _FOLLOWED or "next" in rel or "prev" in rel)
-
-
-_BEST_SCORE = 2
 
 
 def _promise(query: str, page: Page, edge: Edge) -> float:

@@ -6,6 +6,9 @@ from typing import Any
 
 from pydantic import Field
 
+from webcomm.content.deepweb import searchable_sites
+from webcomm.content.hit_count import count_phrases
+from webcomm.content.probing import Answers, probes_of
 from webcomm.crawl.task import Task
 from webcomm.errors import InputError
 from webcomm.params import CrawlParams
@@ -22,8 +25,6 @@ class ProbeParams(CrawlParams):
 
 
 class ProbeSpider(FrontierSpider):
-    """Scrapy loads this module for every crawl, so what only probing needs is imported on use."""
-
     name = "probe"
     Params = ProbeParams
     params: ProbeParams
@@ -33,9 +34,6 @@ class ProbeSpider(FrontierSpider):
         super().__init__(**arguments)
 
     def prepare(self) -> None:
-        from webcomm.content.deepweb import searchable_sites
-        from webcomm.content.probing import probes_of
-
         self._crawl = CrawlFolder.open(self.params.folder)
         self._probes = probes_of(searchable_sites(self._crawl))
         if not self._probes:
@@ -51,16 +49,12 @@ class ProbeSpider(FrontierSpider):
         self._offered: set[str] = set()
 
     def choose(self, page: Page) -> Iterable[Task]:
-        from webcomm.content.hit_count import count_phrases
-
         # Results pages are mostly noindex, so all that is kept of their text is what they say about hits.
         if page.text and page.depth == 0:
             page.description = count_phrases(f"{page.title} | {page.text.body}")
         return super().choose(page)
 
     def next_round(self, pages_left: int) -> Iterable[Task]:
-        from webcomm.content.probing import Answers
-
         if queries := self._new(self._queries):
             return queries
         samples = Answers(self._crawl, self.folder, self._probes).samples()
