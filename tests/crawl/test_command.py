@@ -34,6 +34,7 @@ def test_a_bad_argument_is_named(params, arguments, message):
         ({"out": "notes/kept.txt/out"}, "cannot be written"),
         ({"out": "notes"}, "neither empty nor a crawl"),
         ({"DOWNLOAD_MAXSIZE": "5e6"}, "a whole number"),
+        ({"FEEDS": '{"x.json": {}}'}, "not feeds"),
         ({"run": "r"}, "go together"),
     ],
 )

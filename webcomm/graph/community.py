@@ -71,10 +71,11 @@ def find_community(
         sinks=_distinct(require_node(graph, name, "The sink") for name in sinks),
     )
     _check_roles(graph, question)
+    linkless = _linkless(graph, question.seeds)
     warnings = [
         *(f"{name} is not in the graph, so it was not included." for name in include if find_node(graph, name) is None),
         *(f"{name} is not in the graph, so it was not excluded." for name in exclude if find_node(graph, name) is None),
-        *_linkless(graph, question.seeds),
+        *linkless.values(),
     ]
     if width and method != "flow":
         warnings.append(f"width has no effect on the method {method}.")
@@ -91,7 +92,8 @@ def find_community(
 
     judge = Judge(question, finding)
     strays = graph.names_of(judge.strays)
-    warnings += [f"The seed {name} does not fit the others, so its own community is left out." for name in strays]
+    misfits = [name for name in strays if name not in linkless]
+    warnings += [f"The seed {name} does not fit the others, so its own community is left out." for name in misfits]
     return Community(
         members=list(judge.names),
         flow=finding.flow,
@@ -134,13 +136,14 @@ def _check_roles(graph: Graph, question: Question) -> None:
                 raise InputError(f"{both[0]} is both {role} and {opposite}. Choose one.")
 
 
-def _linkless(graph: Graph, seeds: NodeIds) -> Iterator[str]:
-    """A crawl goes on past a dead seed. In any other graph, a seed without links is a mistake."""
-    for name in graph.names_of(seeds[np.diff(neighbours(graph, seeds).indptr) == 0]):
-        message = f"The seed {name} has no links to or from other {'nodes' if graph.sites is None else 'sites'}."
-        if graph.fetched is None:
-            raise InputError(f"{message} Choose another.")
-        yield message
+def _linkless(graph: Graph, seeds: NodeIds) -> dict[str, str]:
+    """A warning for each seed without links. A crawl goes on past a dead seed, but elsewhere it is a mistake."""
+    names = graph.names_of(seeds[np.diff(neighbours(graph, seeds).indptr) == 0])
+    others = "nodes" if graph.sites is None else "sites"
+    warnings = {name: f"The seed {name} has no links to or from other {others}." for name in names}
+    if names and graph.fetched is None:
+        raise InputError(f"{warnings[names[0]]} Choose another.")
+    return warnings
 
 
 def _doubts(question: Question, finding: Finding, method: Method) -> Iterator[str]:

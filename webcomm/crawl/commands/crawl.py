@@ -30,6 +30,8 @@ class Command(crawl.Command):
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
+        parser.add_argument("-o", "--output", "-O", "--overwrite-output", help=argparse.SUPPRESS)
+        parser.set_defaults(overwrite_output=None)
         parser.formatter_class = argparse.RawDescriptionHelpFormatter
         for spider, params in _SPIDERS.items():
             fields = "\n".join(f"{name:20}{field.description}" for name, field in params.model_fields.items())
@@ -37,6 +39,8 @@ class Command(crawl.Command):
 
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
         assert self.settings
+        if opts.output or any(word.startswith("FEEDS=") for word in opts.set):
+            sys.exit("A crawl writes Parquet tables, not feeds. Name its folder with -a out=FOLDER.")
         if malformed := [word for word in (*opts.set, *opts.spargs) if "=" not in word]:
             sys.exit(f"{malformed[0][:20]} is not of the form NAME=VALUE.")
         try:
