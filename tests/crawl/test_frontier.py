@@ -60,7 +60,7 @@ def test_no_key_is_leased_twice_and_the_limits_hold(rules, steps):
     assert all(answer[1] <= rules.max_pages * 1.05 for answer in answers if answer[0] == "status")
 
 
-@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow])
 @given(rules, steps)
 def test_the_redis_frontier_answers_as_the_local_one_does(redis_server, tmp_path, rules, steps):
     spider = SimpleNamespace(name="broad", settings=Settings({"REDIS_URL": redis_server.url}))
